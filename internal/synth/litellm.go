@@ -14,6 +14,8 @@ import (
 type LiteLLMOptions struct {
 	// BytesPerToken adds prompts and replies of filler text. Real ones have about 4.
 	BytesPerToken int
+	// MaxText cuts each prompt and reply to so many bytes, unless it is 0.
+	MaxText int
 }
 
 // WriteLiteLLM writes a StandardLoggingPayload for each attempt, one to a line.
@@ -22,6 +24,9 @@ func WriteLiteLLM(w io.Writer, calls iter.Seq[Call], options LiteLLMOptions) err
 	var filler string
 	text := func(tokens int) string {
 		size := tokens * options.BytesPerToken
+		if options.MaxText > 0 {
+			size = min(size, options.MaxText)
+		}
 		if len(filler) < size {
 			filler = strings.Repeat(fillerLine, 2*size/len(fillerLine)+1)
 		}

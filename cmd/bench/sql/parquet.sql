@@ -1,0 +1,1 @@
+CREATE TABLE requests AS SELECT DISTINCT * FROM read_parquet(getenv('LOG'));

@@ -49,6 +49,9 @@ func (b *block) release() {
 	}
 }
 
+// isHuge reports whether memory has no room for another block like b.
+func (b *block) isHuge() bool { return cap(b.buffer) > MaxEntry/4 }
+
 func (b *block) text() string { return unsafe.String(unsafe.SliceData(b.buffer), len(b.buffer)) }
 
 // parse fills the batch. The blocks of a file must be handed to parsers in
@@ -61,6 +64,9 @@ func (b *block) parse(parser *format.Parser) {
 		b.read(parser)
 	}
 	b.batch.Rejects = append(b.batch.Rejects, b.faults...)
+	if b.isHuge() {
+		*parser = format.Parser{} // which would keep the buffer alive
+	}
 	b.parsed <- struct{}{}
 }
 

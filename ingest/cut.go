@@ -16,6 +16,9 @@ import (
 // MaxEntry is the size of the longest line, or JSON document, that is read.
 const MaxEntry = 256 << 20
 
+// maxSeparators bounds a row of a table, whose cells take far more memory than their text.
+const maxSeparators = 1_000_000
+
 // A cutter cuts one file into blocks.
 type cutter struct {
 	source   *source
@@ -52,11 +55,14 @@ func (c *cutter) run() error {
 				c.block.faults = append(c.block.faults, format.Reject{Reason: c.err.Error()})
 			}
 			return c.emit(c.block)
-		case n == 0 && len(text) < c.maxEntry:
-			c.fill(min(8*len(text), c.maxEntry))
+		case n > 0:
+		case len(text) >= c.maxEntry:
+			n = c.discardOversized(fmt.Sprintf("longer than the limit of %d MiB; write one entry to a line", c.maxEntry>>20))
+		case c.layout.Keys != nil && !strings.Contains(text, "\n") && strings.Count(text, string(c.layout.Separator)) > maxSeparators:
+			n = c.discardOversized("more than a million separators in one row; have the line ends been lost?")
+		default:
+			c.extend(min(8*len(text), c.maxEntry))
 			continue
-		case n == 0:
-			n = c.discardOversized()
 		}
 		if err := c.handOver(n); err != nil {
 			return err
@@ -79,6 +85,18 @@ func (c *cutter) fill(size int) {
 		}
 	}
 	c.block.buffer = buffer
+}
+
+// extend is fill for an entry that outgrows the block. If that is one line, it
+// stops soon after its end: all the short ones that would fit are too many to parse at once.
+func (c *cutter) extend(size int) {
+	oneLine := !strings.Contains(strings.TrimSpace(c.block.text()), "\n")
+	c.block.buffer = append(make([]byte, 0, size), c.block.buffer...)
+	for read := len(c.block.buffer); read < size && !c.ended; read = len(c.block.buffer) {
+		if c.fill(min(read+blockSize, size)); oneLine && strings.Contains(c.block.text()[read:], "\n") {
+			return
+		}
+	}
 }
 
 // handOver emits the block with its first n bytes, and starts the next with the rest.
@@ -143,6 +161,9 @@ func (c *cutter) cutJSON(text string) int {
 	for at := 0; ; {
 		start, end := jsonscan.Next(text[at:], c.ended)
 		if end == 0 {
+			if at == 0 && strings.TrimSpace(text) == "" { // blank lines must not add up to an oversized entry
+				return max(0, strings.LastIndexByte(text, '\n'))
+			}
 			return at
 		}
 		start, end = at+start, at+end
@@ -158,13 +179,10 @@ func (c *cutter) cutJSON(text string) int {
 
 // discardOversized reads past an entry that fills the block, and returns how
 // many of the bytes that are then in the block belong to it.
-func (c *cutter) discardOversized() int {
+func (c *cutter) discardOversized(reason string) int {
 	text := c.block.text()
 	start := len(text) - len(strings.TrimLeft(text, " \t\r\n,["))
-	c.block.faults = append(c.block.faults, format.Reject{
-		Line:   c.line + countLines(text[:start]),
-		Reason: fmt.Sprintf("longer than the limit of %d MiB; write one entry to a line", c.maxEntry>>20),
-	})
+	c.block.faults = append(c.block.faults, format.Reject{Line: c.line + countLines(text[:start]), Reason: reason})
 	boundary := "\n{"
 	if c.layout.Keys != nil {
 		boundary = "\n"

@@ -62,7 +62,7 @@ func Load(ctx context.Context, st *store.Store, files []File, options Options) (
 	if options.Read == nil {
 		options.Read = new(atomic.Int64)
 	}
-	l := &loader{Options: options}
+	l := &loader{Options: options, hugeStored: make(chan struct{}, 1)}
 	err := st.Import(ctx, assemble.Attempts, func(im *store.Import) error {
 		l.im = im
 		return l.run(ctx, files)
@@ -83,6 +83,8 @@ type loader struct {
 	sources  []*source
 	problems []Problem
 	unpacker unpacker
+
+	hugeStored chan struct{} // receives when a huge block is done with
 }
 
 func (l *loader) run(ctx context.Context, files []File) error {
@@ -137,6 +139,7 @@ func (l *loader) newSource(file File) (s *source, unchanged bool, err error) {
 // cutAll sends each block to both channels, and closes them at the end.
 func (l *loader) cutAll(ctx context.Context, sources []*source, channels ...chan<- *block) {
 	emit := func(b *block) error {
+		huge := b.isHuge()
 		for _, channel := range channels {
 			select {
 			case channel <- b:
@@ -144,7 +147,14 @@ func (l *loader) cutAll(ctx context.Context, sources []*source, channels ...chan
 				return ctx.Err()
 			}
 		}
-		return nil
+		if huge {
+			select {
+			case <-l.hugeStored:
+				runtime.GC() // so that the next takes its place
+			case <-ctx.Done():
+			}
+		}
+		return ctx.Err()
 	}
 	for _, s := range sources {
 		if l.cut(s, emit) != nil {
@@ -199,6 +209,10 @@ func (l *loader) storeAll(ctx context.Context, blocks <-chan *block) error {
 		if err := l.im.Add(&b.source.Source, &b.batch.Contents, rejects); err != nil {
 			return err
 		}
-		b.release()
+		if b.isHuge() {
+			l.hugeStored <- struct{}{}
+		} else {
+			b.release()
+		}
 	}
 }

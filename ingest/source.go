@@ -31,6 +31,9 @@ type source struct {
 	doubtful       []format.Reject // held until the file proves to be a log
 }
 
+// maxDoubtful is how many broken lines are held. Further ones count as skipped.
+const maxDoubtful = 100_000
+
 // account adds a block to the source's counts, and returns the rejects to store.
 func (s *source) account(b *block) []store.Reject {
 	batch := &b.batch
@@ -53,6 +56,8 @@ func (s *source) account(b *block) []store.Reject {
 	if b.last {
 		s.finish(isLog)
 	} else if !isLog {
+		held := min(len(s.doubtful), maxDoubtful)
+		s.Skipped, s.doubtful = s.Skipped+int64(len(s.doubtful)-held), s.doubtful[:held]
 		return nil
 	}
 	rejects := make([]store.Reject, len(s.doubtful))

@@ -2,11 +2,13 @@ package ingest
 
 import (
 	"archive/zip"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,19 +16,26 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// maxUnzipped bounds a workbook's parts together. Sheets and their strings are
-// unzipped to temporary files; the other parts are held in memory, up to MaxEntry.
-const maxUnzipped = 2 << 30
+// Limits on what a workbook unzips to. Large sheets and their strings go to
+// temporary files. The other parts are held in memory, up to MaxEntry in all.
+const (
+	maxUnzipped = 2 << 30  // all parts together
+	maxParsed   = 32 << 20 // a part that excelize parses whole, such as the styles
+	maxElement  = 8 << 20  // one row, or one string
+)
 
 var errHugeWorkbook = errors.New("the workbook unzips to more than can be read; save its sheets as CSV")
 
 // cutWorkbook reads the sheet with the most known columns, and every other with
 // the same ones. The rest are likely to be summaries of those, and would count twice.
 func cutWorkbook(f *os.File, file *format.File, emit func(work) error) error {
-	if err := checkWorkbook(f); err != nil {
+	parts, err := checkWorkbook(f)
+	if err != nil {
 		return err
 	}
-	book, err := excelize.OpenFile(f.Name(), excelize.Options{UnzipSizeLimit: maxUnzipped})
+	book, err := excelize.OpenFile(f.Name(), excelize.Options{
+		UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: int64(min(excelize.StreamChunkSize, MaxEntry/parts)),
+	})
 	if err != nil {
 		return errDamaged
 	}
@@ -80,35 +89,71 @@ func findSheets(book *excelize.File, file *format.File) ([]*sheet, error) {
 	return sheets, nil
 }
 
-// checkWorkbook vets the archive's sizes and checksums, since excelize reads a damaged sheet as a shorter one.
-func checkWorkbook(f *os.File) error {
+// checkWorkbook vets the archive's sizes and checksums, since excelize reads a
+// damaged sheet as a shorter one. It returns the number of parts.
+func checkWorkbook(f *os.File) (int, error) {
 	info, err := f.Stat()
 	if err != nil {
-		return err
+		return 0, err
 	}
 	archive, err := zip.NewReader(f, info.Size())
 	if err != nil {
-		return errDamaged
+		return 0, errDamaged
 	}
 	if !slices.ContainsFunc(archive.File, func(part *zip.File) bool { return strings.HasSuffix(part.Name, "workbook.xml") }) {
-		return notLogError{found: "a zip archive that is no .xlsx workbook; unpack it first"}
+		return 0, notLogError{found: "a zip archive that is no .xlsx workbook; unpack it first"}
 	}
 	var total, held uint64
 	for _, part := range archive.File {
-		size := min(part.UncompressedSize64, maxUnzipped+1)
-		if name := strings.ToLower(part.Name); !strings.HasPrefix(name, "xl/worksheets/sheet") && name != "xl/sharedstrings.xml" {
+		size, element := min(part.UncompressedSize64, maxUnzipped+1), ""
+		switch name := strings.ToLower(part.Name); {
+		case strings.HasPrefix(name, "xl/worksheets/sheet"):
+			element = "row"
+		case name == "xl/sharedstrings.xml":
+			element = "si"
+		case size > maxParsed && parsedWhole.MatchString(name):
+			return 0, errHugeWorkbook
+		default:
 			held += size
 		}
 		if total += size; total > maxUnzipped || held > MaxEntry {
+			return 0, errHugeWorkbook
+		}
+		if err := checkPart(part, element); err != nil {
+			return 0, err
+		}
+	}
+	return len(archive.File), nil
+}
+
+var parsedWhole = regexp.MustCompile(`(styles|workbook|theme\d*|calcchain|core|\])\.xml$|\.rels$`)
+
+// checkPart reads a part to its end. If it is a list of some element, none may
+// exceed maxElement, because excelize holds each several times over.
+func checkPart(part *zip.File, element string) error {
+	r, err := part.Open()
+	if err != nil {
+		return errDamaged
+	}
+	var (
+		chunk    bytes.Buffer
+		unbroken int // bytes since the element was last named
+		bounds   int // the tags around a sheet's rows; nothing is read after the second
+	)
+	for {
+		chunk.Reset()
+		_, err := io.CopyN(&chunk, r, blockSize)
+		bounds += bytes.Count(chunk.Bytes(), []byte("sheetData>"))
+		if unbroken += chunk.Len(); bounds >= 2 || bytes.Contains(chunk.Bytes(), []byte(element)) {
+			unbroken = 0
+		}
+		switch {
+		case unbroken > maxElement:
 			return errHugeWorkbook
-		}
-		r, err := part.Open()
-		if err == nil {
-			_, err = io.Copy(io.Discard, r)
-		}
-		if err != nil {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
 			return errDamaged
 		}
 	}
-	return nil
 }

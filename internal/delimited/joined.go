@@ -10,7 +10,7 @@ import (
 func (l Layout) Next(rows string, line int, known func(key string) bool) (next Layout, start int) {
 	quotes, counted := 0, 0
 	for text := range strings.Lines(rows) {
-		if !hasFigure(text) {
+		if !hasFigure(text) && strings.ContainsAny(text, separators) {
 			quotes, counted = quotes+strings.Count(rows[counted:start], `"`), start
 			if insideCell := quotes%2 == 1; !insideCell && l.isOtherHeader(text, known) {
 				next, _ = splitHeader(text, known)

@@ -92,10 +92,24 @@ func fit(daily []float64) *Model {
 		for _, a := range m.accounts {
 			m.Weights[t] += a.probability * a.weights[t]
 		}
+		if len(known(daily)) < rhythmDays { // favouring the last days would take a weekend for a fall
+			m.Weights[t] = weekdayWeight(logs, t)
+		}
 		m.Weights[t] *= (1 + m.outliers.excess) / m.shape(t)
 		m.level += m.Weights[t] * daily[t]
 	}
 	return m
+}
+
+// weekdayWeight is day t's part in a mean of the known days in which every weekday counts the same.
+func weekdayWeight(values []float64, t int) float64 {
+	counts := map[int]int{}
+	for day, v := range values {
+		if unit.Known(v) {
+			counts[day%week]++
+		}
+	}
+	return 1 / float64(len(counts)*counts[t%week])
 }
 
 // Season is the factor of the weekday on which day d falls. A week's factors average 1.

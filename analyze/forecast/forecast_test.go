@@ -70,6 +70,15 @@ func TestKnownFutures(t *testing.T) {
 	}
 }
 
+func TestAShortHistoryCountsEachWeekdayOnce(t *testing.T) {
+	for days := levelDays; days < rhythmDays; days++ {
+		m := mustFit(t, history(days, func(t int) float64 { return when(t%7 < 5, 100, 40) }))
+		if got := m.Expected(days, days+week); math.Abs(got-580) > 1e-6 {
+			t.Errorf("after %d days, a week is expected at %v, want 5×100 + 2×40", days, got)
+		}
+	}
+}
+
 func TestAnyHistoryKeepsTheContract(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	for range 300 {

@@ -105,6 +105,11 @@ func pageBreaks(blocks []int, heights, widths []float64) []int {
 		if i+1 < len(blocks) {
 			end = blocks[i+1] - 1
 		}
+		for row := top; row < start; row++ { // a block that was longer than a page has broken by itself
+			if sum(heights[top:row+1]) > room {
+				top = row
+			}
+		}
 		// The first block stays with the title, whatever its size.
 		if i > 0 && sum(heights[top:end]) > room {
 			breaks, top = append(breaks, start), start

@@ -122,8 +122,10 @@ func percent(v float64) string {
 		return "0%"
 	case v == 1:
 		return "100%"
-	case v > 0 && v < 0.0005:
-		return "<0.1%"
+	case v > 0 && v < 0.00005:
+		return "<0.01%"
+	case v > 0 && v < 0.00995: // where one decimal would hide a rise in errors by half
+		return grouped(v*100, 2) + "%"
 	case v >= 0.9995 && v < 1:
 		return ">99.9%"
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/hindcast/hindcast/internal/quantity"
@@ -13,14 +12,6 @@ import (
 	"github.com/hindcast/hindcast/internal/unit"
 	"github.com/urfave/cli/v2"
 )
-
-// textFlags makes a flag of each name and its usage.
-func textFlags(category string, namesAndUsages ...string) (flags []cli.Flag) {
-	for pair := range slices.Chunk(namesAndUsages, 2) {
-		flags = append(flags, &cli.StringFlag{Name: pair[0], Usage: pair[1], Category: category})
-	}
-	return flags
-}
 
 // amounts reads flags as quantities, and keeps the first mistake.
 type amounts struct {
@@ -58,6 +49,20 @@ func (a *amounts) exact(flag string, value float64) int {
 	return int(value)
 }
 
+// growth refuses a bare 5, which may or may not be a percentage.
+func (a *amounts) growth() float64 {
+	digits, falls := strings.CutPrefix(strings.TrimPrefix(a.String("growth"), "+"), "-")
+	share, err := quantity.Factor.Parse(digits)
+	if err != nil || share > 10 || share >= 1 && (falls || !strings.HasSuffix(digits, "%")) {
+		a.err = cmp.Or(a.err, usagef("--growth: write it like 5%%, 0.05 or -2%%, above -100%% and up to 1000%%"))
+		return 0
+	}
+	if falls {
+		return -share
+	}
+	return share
+}
+
 var thousands = regexp.MustCompile(`,0\d\d\b`)
 
 // list returns the values between a flag's commas, or one zero if it is not given.
@@ -75,11 +80,11 @@ func (a *amounts) list(flag string, kind quantity.Kind, least, most float64) (va
 }
 
 func requireFlag(category, example string) cli.Flag {
-	return &cli.GenericFlag{Name: "require", Category: category, Usage: "a `CONDITION` such as " + example, Value: new(values)}
+	return repeatableFlag(category, "require", "a `CONDITION` such as "+example)
 }
 
 func parseRequirements(c *cli.Context, figures []table.Field) (conditions []require.Condition, err error) {
-	for _, text := range *c.Generic("require").(*values) {
+	for _, text := range allOf(c, "require") {
 		condition, err := require.Parse(text, figures)
 		if err != nil {
 			return nil, usagef("--require: %w", err)

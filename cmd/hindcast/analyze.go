@@ -21,7 +21,7 @@ Examples:
   hindcast analyze logs/ --by team,day --tz Asia/Shanghai -o teams.csv
   hindcast analyze logs/ --where model=gpt-5.4 --since "2026-09-10 13:00" --until 2026-09-11
   hindcast analyze --db traffic.duckdb --json`,
-		Flags:  slices.Concat(inputFlags(), []cli.Flag{byFlag()}, outputFlags()),
+		Flags:  slices.Concat([]cli.Flag{byFlag()}, inputFlags(), outputFlags()),
 		Action: s.analyze,
 	}
 }

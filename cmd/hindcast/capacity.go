@@ -37,16 +37,16 @@ Examples:
 				"input-tokens", "`TOKENS` in the mean prompt",
 				"output-tokens", "`TOKENS` in the mean reply"),
 			textFlags(sizing,
-				"replicas", "the `NUMBER` of your own replicas that served the LOGS",
-				"peak", "the requests a second to size for, as a `RATE`, instead of the logs' own",
+				"replicas", "the LOGS come from `N` replicas of your own",
+				"peak", "size for this `RATE` of requests a second, not the logs' own peak",
 				"volume", "a `FACTOR` on the traffic, such as 2x",
 				"growth", "the traffic's growth in a month, as a `SHARE` such as 10%",
 				"months", "size for the traffic after `N` months of that (default: 3)",
 				"headroom", "the `SHARE` of each replica to keep free (default: 30%)",
 				"spares", "the `NUMBER` of replicas beyond those needed (default: 1)",
-				"hourly-price", "the `DOLLARS` that a replica costs",
+				"hourly-price", "what one replica costs an hour, in `USD`",
 				"api-model", "the `NAME` of a model to compare that cost with"),
-			[]cli.Flag{requireFlag(sizing, "'ttft_p99_ms<=1000' or 'decode_tps>=30'")}, inputFlags(), outputFlags()),
+			[]cli.Flag{requireFlag(sizing, "'ttft_p99_ms<=1s' or 'decode_tps>=30'")}, inputFlags(), outputFlags()),
 		Action: s.capacity,
 	}
 }
@@ -79,18 +79,22 @@ func (s *session) capacity(c *cli.Context) error {
 }
 
 func parseCapacityQuestion(c *cli.Context) (q capacity.Question, err error) {
-	const mostLoads = 100
+	const mostLoads, mostVolume = 100, 1e6
 	f := &amounts{Context: c}
 	q = capacity.Question{
 		Replicas: f.whole("replicas", 0, 1, 1000), Spares: f.whole("spares", 1, 0, 1000), APIModel: c.String("api-model"),
 		Input: f.one("input-tokens", quantity.Count, 0, 1, 1e6), Output: f.one("output-tokens", quantity.Count, 0, 2, 1e6),
-		Peak: f.one("peak", quantity.Rate, 0, 1e-3, 1e6), Volume: f.one("volume", quantity.Factor, 0, 1e-3, 1e6),
+		Peak: f.one("peak", quantity.Rate, 0, 1e-3, 1e6), Volume: f.one("volume", quantity.Factor, 0, 1e-3, mostVolume),
 		Headroom: f.one("headroom", quantity.Factor, 0.3, 0, 0.9), HourlyPrice: f.one("hourly-price", quantity.Dollars, 0, 1e-3, 1e6),
 	}
-	if growth, months := f.one("growth", quantity.Factor, 0, 0, 0.99), f.one("months", quantity.Count, 3, 0, 24); c.IsSet("growth") {
+	if months := f.one("months", quantity.Count, 3, 0, 24); c.IsSet("growth") {
+		growth := f.growth()
 		q.Volume = cmp.Or(q.Volume, 1) * math.Pow(1+growth, months)
 	} else if c.IsSet("months") {
 		return q, usagef("--months needs --growth")
+	}
+	if q.Volume > mostVolume {
+		return q, usagef("that growth multiplies the traffic by more than a million; give fewer --months")
 	}
 	burstiness, known := map[string]float64{"": 1, "poisson": 1, "even": serving.Even}[strings.ToLower(c.String("arrivals"))]
 	if !known {

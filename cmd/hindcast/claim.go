@@ -33,7 +33,7 @@ Examples:
   hindcast claim sample-traces/benchmark --params 32B --precision bf16 --hardware "H100 SXM"`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "tps", Category: inputCategory, Usage: "the claimed `SPEED` of one stream, in tokens/s"},
-			&cli.StringFlag{Name: "db", Category: inputCategory, Usage: "read a `FILE` made by ingest, instead of LOGS"},
+			databaseFlag(),
 			&cli.StringFlag{Name: "params", Category: model, Usage: "the `NUMBER` of parameters, such as 27B"},
 			&cli.StringFlag{Name: "active-params", Category: model, Usage: "the `NUMBER` that a token uses, in a mixture of experts"},
 			&cli.StringFlag{Name: "precision", Category: model, Usage: "the weights' `FORMAT`: 4bit, fp8, bf16, Q4_K_M and so on"},
@@ -47,7 +47,7 @@ Examples:
 			&cli.StringFlag{Name: "bandwidth", Category: hardware, Usage: "a device's memory `BANDWIDTH`, such as 273GB/s"},
 			&cli.StringFlag{Name: "memory", Category: hardware, Usage: "the `SIZE` of a device's memory, such as 24GB"},
 			&cli.StringFlag{Name: "devices", Category: hardware, Value: "1", Usage: "the `NUMBER` of devices"},
-			&cli.BoolFlag{Name: "list-hardware", Category: hardware, DisableDefaultText: true, Usage: "list the accelerators known by name"},
+			&cli.BoolFlag{Name: "list-hardware", Category: hardware, Usage: "list the accelerators known by name"},
 		}, outputFlags()),
 		Action: s.claim,
 	}

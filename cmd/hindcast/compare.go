@@ -33,8 +33,8 @@ Examples:
 		Flags: slices.Concat(
 			textFlags(sides, "at", "split one set of logs at this `TIME`"),
 			[]cli.Flag{
-				&cli.StringSliceFlag{Name: "before", Category: sides, Usage: "one side of the logs: `DIM=VALUE` or DIM!=VALUE"},
-				&cli.StringSliceFlag{Name: "after", Category: sides, Usage: "the other: `DIM=VALUE` or DIM!=VALUE"},
+				repeatableFlag(sides, "before", "one side of the logs: `DIM=VALUE` or DIM!=VALUE"),
+				repeatableFlag(sides, "after", "the other: `DIM=VALUE` or DIM!=VALUE"),
 				requireFlag(verdicts, "'e2e_p99_ms<=+10%' or 'e2e_p99_ms<=8s'"),
 			},
 			textFlags(verdicts, "min-effect", "the least `CHANGE` that is better or worse (default: 5%)"),
@@ -122,10 +122,10 @@ func isDatabase(ctx context.Context, path string) bool {
 func parseComparison(c *cli.Context, zone *time.Location, names *[2]string) (q compare.Question, err error) {
 	for i, source := range []*compare.Source{&q.Before, &q.After} {
 		flag := [2]string{"before", "after"}[i]
-		if source.Filters, err = metric.ParseFilters(c.StringSlice(flag), zone); err != nil {
+		if source.Filters, err = metric.ParseFilters(allOf(c, flag), zone); err != nil {
 			return q, usagef("--%s: %w", flag, err)
 		}
-		names[i] = strings.Join(append([]string{names[i]}, c.StringSlice(flag)...), ", ")
+		names[i] = strings.Join(append([]string{names[i]}, allOf(c, flag)...), ", ")
 		if c.IsSet("at") {
 			at, err := metric.ParseTime(stamp.Parser{Zone: zone}, c.String("at"))
 			if err != nil {
@@ -135,7 +135,7 @@ func parseComparison(c *cli.Context, zone *time.Location, names *[2]string) (q c
 			source.Filters = append(source.Filters, store.Filter{Periods: []store.Period{period}})
 		}
 	}
-	for _, text := range *c.Generic("require").(*values) {
+	for _, text := range allOf(c, "require") {
 		requirement, err := compare.ParseRequirement(text)
 		if err != nil {
 			return q, usagef("--require: %w", err)

@@ -23,7 +23,7 @@ func (s *session) costCommand() *cli.Command {
 		Name:      "cost",
 		Usage:     "charge the bill back, explain its change, and forecast it",
 		UsageText: "hindcast cost LOGS... [OPTIONS]",
-		Description: "A workbook's amounts are formulas over its prices, growth, exchange rate and budget.\n" + dimensionHelp() + `
+		Description: "A workbook's amounts are formulas over its prices, growth, exchange rate and budget.\n\n" + dimensionHelp() + `
 
 Examples:
   hindcast cost sample-traces/gateway --by team --budget 1000 -o cost.xlsx
@@ -33,16 +33,16 @@ Examples:
 		Flags: slices.Concat(textFlags(financeCategory,
 			"period", "the `DAYS` to report: 2026-09, 2026-Q3 or FIRST..LAST (default: all)",
 			"baseline", "the `DAYS` to compare those with (default: the ones before)",
-			"budget", "the `AMOUNT` for a month",
-			"growth", "forecast this `SHARE` of growth in 30 days, not the logs' own",
+			"budget", "the `AMOUNT` that may be spent in a month",
+			"growth", "the traffic's growth in a month, as a `SHARE` (default: the logs' trend)",
 			"currency", "show amounts in the currency of this `CODE`, such as CNY",
 			"exchange-rate", "the `AMOUNT` of that currency to a US dollar",
 			"scenarios", "a what-if's YAML `FILE`, whose scenarios become budget lines",
-			"tps", "or just a change in decode speed, as `FROM:TO`",
+			"tps", "a change in decode speed, as `FROM:TO`, which becomes a budget line",
 			"hourly-rate", "the `AMOUNT` that an hour of waiting is worth",
 			"invoice", "reconcile a CSV `FILE` of amounts by day, month or model",
 			"focus", "also write the costs to a CSV `FILE`, as FOCUS 1.2"),
-			inputFlags(), []cli.Flag{byFlag()}, outputFlags()),
+			[]cli.Flag{byFlag()}, inputFlags(), outputFlags()),
 		Action: s.cost,
 	}
 }
@@ -120,23 +120,10 @@ func parseCostQuestion(c *cli.Context) (q cost.Question, err error) {
 	f := &amounts{Context: c}
 	q.ExchangeRate = f.one("exchange-rate", quantity.Count, 1, 1e-6, 1e7)
 	q.Budget, q.HourlyRate = f.one("budget", money, q.Budget, 0.01, 1e13), f.one("hourly-rate", money, q.HourlyRate, 0, 1e9)
-	if f.err == nil && c.IsSet("growth") {
-		q.Growth, f.err = parseGrowth(c.String("growth"))
+	if c.IsSet("growth") {
+		q.Growth = f.growth()
 	}
 	return q, f.err
-}
-
-// parseGrowth refuses a bare 5, which may or may not be a percentage.
-func parseGrowth(text string) (float64, error) {
-	digits, falls := strings.CutPrefix(strings.TrimPrefix(text, "+"), "-")
-	share, err := quantity.Factor.Parse(digits)
-	if err != nil || share > 10 || share >= 1 && (falls || !strings.HasSuffix(digits, "%")) {
-		return 0, usagef("--growth: write it like 5%%, 0.05 or -2%%, above -100%% and up to 1000%%")
-	}
-	if falls {
-		return -share, nil
-	}
-	return share, nil
 }
 
 // parseBudgetStudy returns nil if no scenario is asked for.

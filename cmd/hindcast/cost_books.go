@@ -34,10 +34,10 @@ func parseBookkeeping(c *cli.Context, q cost.Question, in input, out output) (b 
 	case !c.IsSet("focus"):
 	case !strings.EqualFold(filepath.Ext(b.focusPath), ".csv"):
 		return b, usagef("--focus: end the name in .csv")
-	case absolute(b.focusPath) == absolute(out.path):
+	case out.writes(b.focusPath):
 		return b, usagef("--focus and -o name the same file")
 	}
-	if err := protect(append(in.paths(), c.String("invoice")), b.focusPath, out.path); err != nil || !c.IsSet("invoice") {
+	if err := protect(append(in.paths(), c.String("invoice")), append([]string{b.focusPath}, out.paths...)...); err != nil || !c.IsSet("invoice") {
 		return b, err
 	}
 	b.invoice, err = invoice.Read(c.String("invoice"), q.Currency, in.logs.options.Dates)

@@ -22,9 +22,7 @@ fails or is interrupted leaves the database as it was.
 Examples:
   hindcast ingest logs/ --db traffic.duckdb
   zcat old.jsonl.gz | hindcast ingest - --db traffic.duckdb`,
-		Flags: slices.Concat(readingFlags(), outputFlags(), []cli.Flag{
-			&cli.StringFlag{Name: "db", Category: outputCategory, Usage: "the database `FILE`"},
-		}),
+		Flags:  slices.Concat(textFlags(outputCategory, "db", "the database `FILE` to load into"), outputFlags(), readingFlags()),
 		Action: s.ingest,
 	}
 }
@@ -44,7 +42,7 @@ func (s *session) ingest(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if out.path != "" && absolute(out.path) == absolute(database) {
+	if out.writes(database) {
 		return usagef("-o and --db name the same file")
 	}
 	var result *ingest.Result

@@ -35,13 +35,13 @@ func readingFlags() []cli.Flag {
 
 // inputFlags say which traffic to analyse.
 func inputFlags() []cli.Flag {
-	return slices.Concat(readingFlags(), selectionFlags(), []cli.Flag{
-		&cli.StringFlag{Name: "db", Category: inputCategory, Usage: "read a `FILE` made by ingest, instead of LOGS"},
-		&cli.StringSliceFlag{
-			Name: "prices", Category: inputCategory, KeepSpace: true,
-			Usage: "a `FILE` of prices or discounts; the earlier wins",
-		},
-	})
+	return slices.Concat(selectionFlags(), []cli.Flag{
+		databaseFlag(), repeatableFlag(inputCategory, "prices", "a `FILE` of prices or discounts; the earlier wins"),
+	}, readingFlags())
+}
+
+func databaseFlag() cli.Flag {
+	return &cli.StringFlag{Name: "db", Category: inputCategory, Usage: "read a `FILE` made by ingest, instead of LOGS"}
 }
 
 // A logSet is files to be loaded.
@@ -195,7 +195,7 @@ func refuseWithoutLogs(c *cli.Context, others ...string) error {
 }
 
 func priceFiles(c *cli.Context) []string {
-	return slices.DeleteFunc(slices.Clone(c.StringSlice("prices")), func(path string) bool { return path == "" })
+	return slices.DeleteFunc(allOf(c, "prices"), func(path string) bool { return path == "" })
 }
 
 // paths returns every file that is read.

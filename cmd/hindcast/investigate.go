@@ -24,11 +24,23 @@ Examples:
   hindcast investigate sample-traces/gateway -o incidents.html
   hindcast investigate logs/ --since "2026-09-10 13:00" --until "2026-09-10 16:00"
   hindcast investigate sample-traces/gateway --draft`,
-		Flags: slices.Concat(inputFlags(), outputFlags(), []cli.Flag{
-			&cli.BoolFlag{Name: "draft", Category: outputCategory, DisableDefaultText: true, Usage: "print only the findings, as Markdown to paste"},
+		Flags: slices.Concat(windowFlags(), outputFlags(), []cli.Flag{
+			&cli.BoolFlag{Name: "draft", Category: outputCategory, Usage: "print only the findings, as Markdown to paste"},
 		}),
 		Action: s.investigate,
 	}
+}
+
+// windowFlags are inputFlags, in which --since and --until drop nothing.
+func windowFlags() []cli.Flag {
+	flags := inputFlags()
+	usages := map[string]string{"since": "explain the window from this `TIME`", "until": "explain the window up to this `TIME`"}
+	for _, flag := range flags {
+		if usage, ok := usages[flag.Names()[0]]; ok {
+			flag.(*cli.StringFlag).Usage = usage
+		}
+	}
+	return flags
 }
 
 func (s *session) investigate(c *cli.Context) error {
@@ -36,12 +48,12 @@ func (s *session) investigate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.Bool("draft") && (out.printed != "" || out.table != "") {
-		return usagef("--draft prints Markdown; give it without --json, --format and --table")
+	if c.Bool("draft") && out.shapesPrinting() {
+		return usagef("--draft prints Markdown; give it without --json, --format, --table and --columns")
 	}
 	window := incident.Window{Since: in.selection.Since, Until: in.selection.Until}
 	in.selection.Since, in.selection.Until = time.Time{}, time.Time{}
-	in.Selection = c.StringSlice("where")
+	in.Selection = allOf(c, "where")
 	return s.withView(c.Context, in, func(view *store.View) error {
 		v, err := incident.Investigate(c.Context, view, window)
 		if errors.Is(err, incident.ErrTooFew) {
@@ -50,7 +62,7 @@ func (s *session) investigate(c *cli.Context) error {
 			return err
 		}
 		v.Findings, v.Notes = append(v.Findings, analyze.Doubts(view)...), append(analyze.SourceNotes(view), v.Notes...)
-		if !c.Bool("draft") || out.path != "" {
+		if !c.Bool("draft") || len(out.paths) > 0 {
 			if err := s.emit(c.Context, out, reports.Investigation(in.Setting, v)); err != nil || !c.Bool("draft") {
 				return err
 			}

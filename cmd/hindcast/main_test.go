@@ -112,11 +112,16 @@ func TestExitCodes(t *testing.T) {
 		{"analyze " + good + " --where team=wbe", exitFailed, "nearest are: web"},
 		{"analyze " + good + " --since 2026-10-01", exitFailed, "no request matches from 2026-10-01"},
 		{"sql DROP " + good, exitFailed, "run the query"},
-		{"analyse", exitUsage, `no command "analyse"`},
+		{"analyse", exitUsage, `no command "analyse"; did you mean analyze?`},
 		{"help analyse", exitUsage, `no command "analyse"`},
-		{"--nope", exitUsage, "-nope"},
+		{"version", exitDone, ""},
+		{"--json", exitUsage, "give a command before --json"},
 		{"analyze", exitUsage, "give the LOGS"},
-		{"analyze " + good + " --nope", exitUsage, "-nope"},
+		{"analyze " + good + " --nope", exitUsage, "analyze has no option --nope\n"},
+		{"analyze " + good + " --wher=team=web", exitUsage, "did you mean --where?"},
+		{"analyze " + good + " --tz UTC --tz=Asia/Tokyo", exitUsage, "--tz is given twice"},
+		{"report " + good + " -o a --output b", exitUsage, "--output is given twice"},
+		{"whatif --tps 30:50 --tps 30:60", exitUsage, "compare several values"},
 		{"analyze " + good + " --by", exitUsage, "--by needs a value"},
 		{"analyze " + good + " --by colour", exitUsage, "there are model,"},
 		{"analyze " + good + " --tz CST+8", exitUsage, "no time zone"},
@@ -143,6 +148,19 @@ func TestExitCodes(t *testing.T) {
 	}
 	if readFile(t, good) != calls {
 		t.Error("an input was changed")
+	}
+}
+
+func TestEveryOutputIsWritten(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if printed := succeed(t, "analyze", "-", "-o", "a.json", "--output=a.csv", "-o=a.md", "-o", "./a.json"); printed != "" {
+		t.Errorf("printed %q", printed)
+	}
+	expect(t, tablesOf(t, readFile(t, "a.json"))["summary"][0], map[string]any{"requests": 3})
+	for name, start := range map[string]string{"a.csv": "requests,failed,", "a.md": "# LLM traffic analysis"} {
+		if content := readFile(t, name); !strings.Contains(content, start) {
+			t.Errorf("%s holds %.40q; want %q", name, content, start)
+		}
 	}
 }
 

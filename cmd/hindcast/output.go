@@ -22,28 +22,35 @@ const outputCategory = "Output:"
 // printFlags choose what goes to standard output.
 func printFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.BoolFlag{Name: "json", Category: outputCategory, DisableDefaultText: true, Usage: "print JSON"},
+		&cli.BoolFlag{Name: "json", Category: outputCategory, Usage: "print JSON"},
 		&cli.StringFlag{Name: "format", Category: outputCategory, Usage: "print this `FORM`: text, json, md, csv or html"},
 		&cli.StringFlag{Name: "table", Category: outputCategory, Usage: "show only the table of this `NAME`, in full"},
+		&cli.BoolFlag{Name: "columns", Category: outputCategory, Usage: "list the result's tables and columns, in place of it"},
 	}
 }
 
 func outputFlags() []cli.Flag {
-	return append(printFlags(), &cli.StringFlag{
-		Name: "output", Aliases: []string{"o"}, Category: outputCategory, Usage: "write a `FILE`: .xlsx, .html, .md, .csv or .json",
-	})
+	return append(printFlags(), repeatableFlag(outputCategory, "output", "write a `FILE`: .xlsx, .html, .md, .csv, .json or .txt", "o"))
 }
 
 // An output is where a command's document goes.
 type output struct {
-	printed reports.Form // on standard output; "" unless one was asked for
-	path    string       // of a file to write; may be ""
-	written reports.Form
+	printed reports.Form   // on standard output; "" unless one was asked for
+	paths   []string       // of files to write
+	written []reports.Form // by path
 	table   string
+	columns bool // describe the tables
+}
+
+// shapesPrinting reports whether any flag says what to print.
+func (out output) shapesPrinting() bool { return out.printed != "" || out.table != "" || out.columns }
+
+func (out output) writes(path string) bool {
+	return slices.ContainsFunc(out.paths, func(own string) bool { return absolute(own) == absolute(path) })
 }
 
 func parsePrinting(c *cli.Context) (out output, err error) {
-	out.table = c.String("table")
+	out.table, out.columns = c.String("table"), c.Bool("columns")
 	if c.IsSet("format") {
 		if out.printed, err = reports.ParseForm(c.String("format")); err != nil {
 			return out, usagef("--format: %w", err)
@@ -63,13 +70,22 @@ func parsePrinting(c *cli.Context) (out output, err error) {
 // parseOutput refuses to write over any of inputs.
 func parseOutput(c *cli.Context, inputs []string) (output, error) {
 	out, err := parsePrinting(c)
-	if out.path = c.String("output"); err != nil || out.path == "" {
+	if err != nil {
 		return out, err
 	}
-	if out.written, err = reports.ParseForm(filepath.Ext(out.path)); err != nil {
-		return out, usagef("-o: end the name in .xlsx, .html, .md, .csv, .json or .txt")
+	for _, path := range allOf(c, "output") {
+		if path == "" { // which cli adds when it copies a flag to its short name
+			continue
+		}
+		form, err := reports.ParseForm(filepath.Ext(path))
+		if err != nil {
+			return out, usagef("-o: end the name in .xlsx, .html, .md, .csv, .json or .txt")
+		}
+		if !out.writes(path) {
+			out.paths, out.written = append(out.paths, path), append(out.written, form)
+		}
 	}
-	return out, protect(inputs, out.path)
+	return out, protect(inputs, out.paths...)
 }
 
 // protect fails if an output is one of the inputs, under any name.
@@ -92,16 +108,22 @@ func protect(inputs []string, outputs ...string) error {
 	return nil
 }
 
-// emit writes the document to the file, if any, and prints it unless the file is all that was asked for.
+// emit writes the document to the files, if any, and prints it unless they are all that was asked for.
 func (s *session) emit(ctx context.Context, out output, d *doc.Document) error {
 	d, err := out.narrow(d)
 	if err != nil {
 		return err
 	}
-	if out.path != "" {
+	if out.columns {
+		d = reports.Columns(d)
+	}
+	if len(out.paths) > 0 {
 		s.progress.say("Writing")
-		file := atomicfile.File{Path: out.path, Write: func(w io.Writer) error { return out.written.Write(w, d, defaultWidth) }}
-		if err := atomicfile.WriteAll(ctx, file); err != nil || out.printed == "" {
+		files := make([]atomicfile.File, len(out.paths))
+		for i, path := range out.paths {
+			files[i] = atomicfile.File{Path: path, Write: func(w io.Writer) error { return out.written[i].Write(w, d, defaultWidth) }}
+		}
+		if err := atomicfile.WriteAll(ctx, files...); err != nil || out.printed == "" {
 			return err
 		}
 	}

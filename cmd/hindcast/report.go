@@ -25,18 +25,18 @@ import (
 func (s *session) reportCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "report",
-		Usage:     "write the analysis and a what-if as a workbook, a page and plots",
+		Usage:     "write the analysis, incidents and a what-if as a workbook, a page and plots",
 		UsageText: "hindcast report LOGS... -o FOLDER [OPTIONS]",
 		Description: "Writes report.xlsx, report.html and plots/ into the folder, and prints a summary.\n" +
-			"Without a what-if option, it proposes the three most valuable changes.\n" + dimensionHelp() + `
+			"Without a what-if option, it proposes the three most valuable changes.\n\n" + dimensionHelp() + `
 
 Examples:
   hindcast report logs/ -o out
   hindcast report logs/ --tps 30:50 --daily-tokens 1M --quota 7M/week -o out
   hindcast report --db traffic.duckdb --where month=2026-09 --by team -o september`,
-		Flags: slices.Concat(inputFlags(), []cli.Flag{byFlag()}, scenarioFlags(), printFlags(), []cli.Flag{
+		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Category: outputCategory, Usage: "the `FOLDER` to write into"},
-		}),
+		}, printFlags(), []cli.Flag{byFlag()}, inputFlags(), scenarioFlags()),
 		Action: s.report,
 	}
 }
@@ -81,7 +81,7 @@ func (s *session) report(c *cli.Context) error {
 	if err := reports.WriteFolder(c.Context, folder, d); err != nil {
 		return err
 	}
-	if out.printed != "" || out.table != "" {
+	if out.shapesPrinting() {
 		return s.emit(c.Context, out, d)
 	}
 	return s.printSummary(d, folder)

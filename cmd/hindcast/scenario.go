@@ -14,26 +14,18 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-// values collects each use of a flag. A slice flag would double its width in the help.
-type values []string
-
-func (v *values) Set(text string) error {
-	*v = append(*v, text)
-	return nil
-}
-
-func (v *values) String() string { return "" }
-
-func scenarioFlags() []cli.Flag {
-	flags := []cli.Flag{
+func scenarioFlags() (flags []cli.Flag) {
+	for _, o := range scenario.Options() {
+		flag := repeatableFlag(o.Group, o.Name, o.Usage)
+		if !o.Repeats { // parseStudy refuses a second value, with better advice than flagsFirst has
+			flag = &cli.GenericFlag{Name: o.Name, Usage: o.Usage, Category: o.Group, Value: new(values)}
+		}
+		flags = append(flags, flag)
+	}
+	return append(flags,
 		&cli.StringFlag{Name: "scenarios", Category: scenario.ChoiceGroup, Usage: "a YAML `FILE` of scenarios to compare"},
 		&cli.StringFlag{Name: "limit-rules", Category: scenario.LimitGroup, Usage: "a YAML `FILE` of how providers count"},
-		&cli.GenericFlag{Name: "server", Category: scenario.ServerGroup, Usage: "move to the server measured in the files at `PATH`", Value: new(values)},
-	}
-	for _, o := range scenario.Options() {
-		flags = append(flags, &cli.GenericFlag{Name: o.Name, Usage: o.Usage, Category: o.Group, Value: new(values)})
-	}
-	return flags
+		repeatableFlag(scenario.ServerGroup, "server", "move to the server measured in the files at `PATH`"))
 }
 
 // studyFiles returns the paths that a study is read from.
@@ -54,7 +46,7 @@ func parseStudy(c *cli.Context, withLogs bool) (*scenario.Study, error) {
 		return nil, err
 	}
 	for _, o := range scenario.Options() {
-		given := *c.Generic(o.Name).(*values)
+		given := allOf(c, o.Name)
 		if len(given) > 1 && !o.Repeats {
 			return nil, usagef("--%s is given twice; compare several values in a --scenarios file", o.Name)
 		}
@@ -76,7 +68,7 @@ func parseStudy(c *cli.Context, withLogs bool) (*scenario.Study, error) {
 
 // findServer returns the measurements that --server names, which no flag selects from.
 func (s *session) findServer(c *cli.Context) (server input, err error) {
-	if server.Logs, server.selection.Zone = *c.Generic("server").(*values), time.UTC; len(server.Logs) > 0 {
+	if server.Logs, server.selection.Zone = allOf(c, "server"), time.UTC; len(server.Logs) > 0 {
 		server.logs, err = s.findLogs(c, server.Logs)
 	}
 	return server, err

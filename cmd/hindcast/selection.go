@@ -17,7 +17,7 @@ const selectionCategory = "Selection:"
 
 func selectionFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "where", Category: selectionCategory, Usage: "keep `DIM=VALUE`, or DIM!=VALUE"},
+		repeatableFlag(selectionCategory, "where", "keep `DIM=VALUE`, or DIM!=VALUE"),
 		&cli.StringFlag{Name: "since", Category: selectionCategory, Usage: "keep requests that began at this `TIME` or later"},
 		&cli.StringFlag{Name: "until", Category: selectionCategory, Usage: "keep requests that began before this `TIME`"},
 		&cli.StringFlag{Name: "tz", Category: selectionCategory, Value: "UTC", Usage: "the time `ZONE`, such as Asia/Shanghai"},
@@ -25,7 +25,7 @@ func selectionFlags() []cli.Flag {
 }
 
 func byFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "by", Category: selectionCategory, Usage: "group by `DIM[,DIM]`"}
+	return repeatableFlag(selectionCategory, "by", "group by `DIM[,DIM]`")
 }
 
 func dimensionHelp() string {
@@ -33,11 +33,11 @@ func dimensionHelp() string {
 	for _, dimension := range metric.Dimensions() {
 		names = append(names, dimension.Name)
 	}
-	return "Dimensions:\n  " + strings.Join(names, ", ") + ", tag:KEY"
+	return "Dimensions, for --by and --where:\n  " + strings.Join(names, ", ") + ", tag:KEY"
 }
 
 func parseBy(c *cli.Context) (by []metric.Dimension, err error) {
-	for _, list := range c.StringSlice("by") {
+	for _, list := range allOf(c, "by") {
 		for name := range strings.SplitSeq(list, ",") {
 			dimension, err := metric.ParseDimension(name)
 			if err != nil {
@@ -75,8 +75,8 @@ func parseSelection(c *cli.Context) (selection store.Selection, words []string, 
 	if !selection.Until.IsZero() && !selection.Since.Before(selection.Until) {
 		return selection, nil, errors.New("--since must be before --until, which is the first moment left out")
 	}
-	if selection.Filters, err = metric.ParseFilters(c.StringSlice("where"), selection.Zone); err != nil {
+	if selection.Filters, err = metric.ParseFilters(allOf(c, "where"), selection.Zone); err != nil {
 		return selection, nil, fmt.Errorf("--where: %w", err)
 	}
-	return selection, append(words, c.StringSlice("where")...), nil
+	return selection, append(words, allOf(c, "where")...), nil
 }

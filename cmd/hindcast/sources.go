@@ -25,9 +25,10 @@ Examples:
   hindcast sources --db traffic.duckdb
   hindcast sources --db traffic.duckdb --table rejected
   hindcast sources --db traffic.duckdb --remove FILE-OR-FOLDER`,
-		Flags: append(outputFlags(),
+		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "db", Category: inputCategory, Usage: "the database `FILE`"},
-			&cli.StringSliceFlag{Name: "remove", Category: inputCategory, Usage: "remove the file or folder at `PATH`"}),
+			repeatableFlag(inputCategory, "remove", "remove the file or folder at `PATH`"),
+		}, outputFlags()...),
 		Action: s.sources,
 	}
 }
@@ -41,7 +42,7 @@ func (s *session) sources(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if paths := c.StringSlice("remove"); len(paths) > 0 {
+	if paths := allOf(c, "remove"); len(paths) > 0 {
 		if err := s.remove(c.Context, database, paths); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ func (s *session) sqlCommand() *cli.Command {
 		Name:      "sql",
 		Usage:     "run a DuckDB query over the requests",
 		UsageText: "hindcast sql QUERY LOGS... [OPTIONS]",
-		Description: `The query is one SELECT over the views requests, attempts, sources and rejected.
+		Description: `The query is one SELECT over the views requests, attempts, sources, rejected and quota_readings.
 
 Examples:
   hindcast sql "DESCRIBE requests" logs/

@@ -33,7 +33,7 @@ Examples:
   hindcast whatif logs/ --volume 3x --for model=gpt-5.4 --tpm 500k --growth 10%
   hindcast whatif logs/ --for team=coding --share 30% --model gpt-5.4-mini -o plan.xlsx
   hindcast whatif --tps 30:50 --daily-tokens 1M --output-tokens 50 --ttft 2s --timeout 30s`,
-		Flags:  slices.Concat(scenarioFlags(), inputFlags(), []cli.Flag{byFlag()}, outputFlags()),
+		Flags:  slices.Concat(scenarioFlags(), []cli.Flag{byFlag()}, inputFlags(), outputFlags()),
 		Action: s.whatIf,
 	}
 }

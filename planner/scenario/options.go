@@ -61,7 +61,7 @@ func studyOptions() []studyOption {
 			}
 			return err
 		}},
-		{Option{"quota", LimitGroup, "an `ALLOWANCE`: 7M/week of output, 9k requests/5h, $500/month", true}, func(s *Study, text string) error {
+		{Option{"quota", LimitGroup, "an `ALLOWANCE`: 7M/week of output, 9k requests/5h, $50/day", true}, func(s *Study, text string) error {
 			q, err := quota.Parse(text)
 			s.Quotas = append(s.Quotas, q)
 			return err

@@ -3,6 +3,7 @@ package analyze
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hindcast/hindcast/internal/metric"
 	"github.com/hindcast/hindcast/internal/request"
@@ -54,7 +55,7 @@ func (a *analyst) at(start float64) string {
 func (a *analyst) failures() symptom {
 	failed, judged := metric.Failed.Of(a.Total), withStatus.Of(a.Total)
 	score, class := a.shareOf(failed, judged)/errorShare, a.worstError()
-	why := "The commonest class of error is " + class + "."
+	why := "The commonest class of error is " + strings.ReplaceAll(class, "_", " ") + "."
 	switch limit := a.rateLimits().score; {
 	case class == request.OutcomeNames[request.OtherError]:
 		why = "Most fit no known class of error."

@@ -101,8 +101,18 @@ func (d *draft) explainFixed() finding.Finding {
 		prose.When(o.onFleet(), "the busiest replica holds %s at once", unit.Plural(o.busiest(), "request")))
 	detail += prose.When(r.remixes(), "Means also move because the mix of traffic does. ")
 	detail += prose.When(r.Changes() != "", "That is under fixed demand, where callers ask for no more than they would have. ")
-	detail += prose.When(unit.Known(d.baseline.number(OutputADay)), "Today's traffic is %s output tokens a day.", d.baseline.show(OutputADay))
-	return finding.Finding{Topic: "fixed_demand", Headline: headline + ".", Detail: detail}
+	return finding.Finding{Topic: "fixed_demand", Headline: headline + ".", Detail: detail + d.sayVolume()}
+}
+
+// sayVolume also gives the logs' own volume where --daily-tokens replaces it, since the figures beside a what-if are theirs.
+func (d *draft) sayVolume() string {
+	today := d.baseline.show(OutputADay)
+	if d.logs != nil && d.baseline.settings.Sets(scenario.DailyTokens) {
+		if logged := d.logs.output / d.Period.Days; logged > 0 && unit.Known(logged) && unit.Count.Format(logged) != today {
+			return fmt.Sprintf("Today is scaled to %s output tokens a day; the logs have %s.", today, unit.Count.Format(logged))
+		}
+	}
+	return prose.When(today != unit.Dash, "Today's traffic is %s output tokens a day.", today)
 }
 
 // remixes reports whether some of the traffic grows more than the rest.
@@ -135,9 +145,10 @@ func (d *draft) explainElastic() finding.Finding {
 	for _, g := range d.lead.byGroup {
 		requests, followed, backToBack = requests+g.requests, followed+g.followed, backToBack+g.backToBack
 	}
-	detail += prose.When(followed > 0, "In the logs, callers who do work back to back make %s of the requests, and they alone would change the total by %s. ",
+	detail += prose.When(followed > 0 && backToBack == 0, "The logs show no caller who does. ")
+	detail += prose.When(backToBack > 0, "In the logs, callers who do work back to back make %s of the requests, and they alone would change the total by %s. ",
 		unit.Share.Format(backToBack/requests), o.show(LikelyGrowth))
-	detail += prose.When(followed > 0 && followed < 0.9*requests, "Another %s have no caller who can be followed.", unit.Share.Format(1-followed/requests))
+	detail += prose.When(followed > 0 && followed < 0.9*requests, "For %s of the requests, the caller cannot be followed.", unit.Share.Format(1-followed/requests))
 	return finding.Finding{
 		Topic: "elastic_demand", Headline: "If all callers work back to back instead, requests " + change + ".", Detail: detail,
 	}
@@ -174,6 +185,9 @@ func (d *draft) explainWhoGains() finding.Finding {
 		return row.Text(ScenarioName) == r.name && row.Number(requestShare) >= leastShare &&
 			little(row.Number(waitBefore)/1000, row.Number(waitAfter)/1000)
 	}).Descending(requestShare)
+	if groups.Len() == 1 && groups.Row(0).Number(requestShare) == 1 { // it is not some of the traffic, but all
+		return finding.Finding{}
+	}
 	const mostNamed = 3
 	for row := range groups.Head(mostNamed).Rows() {
 		losers = append(losers, fmt.Sprintf("%s (%s of requests)", d.groupName(row), row.Format(requestShare)))
@@ -186,7 +200,11 @@ func (d *draft) explainWhoGains() finding.Finding {
 		return finding.Finding{}
 	}
 	share := func(c lengthClass) float64 { return 1 - c.wait.after.Value()/c.wait.before.Value() }
-	worst := slices.MinFunc(least, func(a, b lengthClass) int { return cmp.Compare(share(a), share(b)) })
+	byShare := func(a, b lengthClass) int { return cmp.Compare(share(a), share(b)) }
+	worst := slices.MinFunc(least, byShare)
+	if alike(share(worst), share(slices.MaxFunc(least, byShare)), 0.001) {
+		return finding.Finding{}
+	}
 	return finding.Finding{Topic: "little_gain", Headline: fmt.Sprintf("All traffic gains. Replies of %s tokens gain least, at %s of their wait.",
 		worst.name, unit.Share.Format(share(worst)))}
 }
@@ -214,7 +232,7 @@ func (d *draft) explainLimits() finding.Finding {
 	}
 	state := func(o *outcome, l limit) string {
 		if l.factor() < 1 {
-			return fmt.Sprintf("already passed at %s", unit.Share.Format(1/l.factor()))
+			return fmt.Sprintf("already passed with %s of it used", unit.Share.Format(1/l.factor()))
 		}
 		months := d.monthsLeft(o, l)
 		date := prose.When(unit.Known(months), ", in %s", unit.Plural(months, "month"))
@@ -244,8 +262,11 @@ func (d *draft) explainLimits() finding.Finding {
 			others, named = append(others, label+" it is "+prose.When(next.name != named, "%s, ", next.name)+state(other, next)), next.name
 		}
 	}
-	f.Detail = prose.Sentence(
-		prose.When(l.leastUsed < 0.9*l.used, "if the added requests even out its bursts, the traffic uses %s of it", unit.Share.Format(l.leastUsed/l.capacity)),
+	// A peak is scaled whole, but the replay spreads the added requests around the recorded ones.
+	unthrottled := l.rate && l.factor() < 1 && o.number(ThrottledADay) == 0 && o.run.Load > 1
+	f.Detail = prose.When(unthrottled, "That is if its busiest stretch grows with the traffic. The replay spreads the added requests out, and throttles none. ")
+	f.Detail += prose.Sentence(
+		prose.When(!unthrottled && l.leastUsed < 0.9*l.used, "if the added requests even out its bursts, the traffic uses %s of it", unit.Share.Format(l.leastUsed/l.capacity)),
 		prose.When(o.number(ThrottledADay) > 0, "rate limits hold up %s attempts a day", o.show(ThrottledADay))) + prose.Sentence(others...)
 	return f
 }

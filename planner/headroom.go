@@ -87,6 +87,7 @@ type limit struct {
 	scope           string // of its traffic; "" for all
 	capacity        float64
 	used, leastUsed float64
+	rate            bool // it is a provider's rate limit
 }
 
 func (l limit) factor() float64 { return l.capacity / l.used }
@@ -98,18 +99,18 @@ func (d *draft) limits(o *outcome) (limits []limit) {
 		for meter, capacity := range gate.Limits {
 			if low, high := o.needed(gate, meter); capacity > 0 {
 				name := unit.Count.Format(capacity) + " " + strings.ToUpper(ratelimit.Meter(meter).String())
-				limits = append(limits, limit{scoped(name, gate.Scope), gate.Scope, capacity, high, low})
+				limits = append(limits, limit{scoped(name, gate.Scope), gate.Scope, capacity, high, low, true})
 			}
 		}
 	}
 	for _, pool := range o.run.Pools {
 		if low, high := pool.Range(o.run.Load); d.logs.bench.Clocked {
 			slots := float64(pool.Slots)
-			limits = append(limits, limit{scoped(unit.Plural(slots, "stream"), pool.Scope), pool.Scope, slots, high, low})
+			limits = append(limits, limit{scoped(unit.Plural(slots, "stream"), pool.Scope), pool.Scope, slots, high, low, false})
 		}
 	}
 	for _, b := range d.burns(o) {
-		limits = append(limits, limit{b.name, "", b.amount, b.amount * b.Busiest, b.amount * b.Busiest})
+		limits = append(limits, limit{b.name, "", b.amount, b.amount * b.Busiest, b.amount * b.Busiest, false})
 	}
 	for _, c := range d.study.Capacities {
 		s, used, least := sinks[c.Sink], d.load(o, c.Sink, c.Span).Value(), 1.0
@@ -117,7 +118,7 @@ func (d *draft) limits(o *outcome) (limits []limit) {
 			least = low / high
 		}
 		name := fmt.Sprintf("%s: %s %s", strings.ToLower(s.label), s.measure.Format(c.Amount), strings.Replace(spans[c.Span].label, "in the busiest", "a", 1))
-		limits = append(limits, limit{name, "", c.Amount, used, used * least})
+		limits = append(limits, limit{name, "", c.Amount, used, used * least, false})
 	}
 	slices.SortStableFunc(limits, func(a, b limit) int { return cmp.Compare(b.used/b.capacity, a.used/a.capacity) })
 	return limits

@@ -49,7 +49,7 @@ func TestVolume(t *testing.T) {
 		{"--volume 3x", figures{"requests_per_day": 720, "cost_usd_per_day": 3 * dayCost, "e2e_mean_ms": 8500, "extrapolated": 1}, "beyond any"},
 		{"--volume 50%", figures{"requests_per_day": 120, "saved_s_per_day": 0, "extrapolated": 0}, "cuts cost by 50.0%"},
 		{"--growth 10% --months 6", figures{"requests_per_day": 240 * math.Pow(1.1, 6)}, "after 6 months"},
-		{"--daily-tokens 501k:1002k --volume 2", figures{"requests_per_day": 4000, "output_tokens_per_day": 2004e3}, "The logs have 120,240"},
+		{"--daily-tokens 501k:1002k --volume 2", figures{"requests_per_day": 4000, "output_tokens_per_day": 2004e3}, "the logs have 120,240"},
 		{"--volume 3 --for model=gpt-5", figures{"requests_per_day": 480, "e2e_mean_ms": (3*11000 + 6000) / 4, "saved_s_per_day": 0}, "the mix"},
 		{"--volume 3 --for team!=a --for model=gpt-5", figures{"requests_per_day": 360, "cost_usd_per_day": dayCost + 120*largeCost}, ""},
 	})

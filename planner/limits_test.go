@@ -28,7 +28,7 @@ func TestThrottling(t *testing.T) {
 	checkChanges(t, hourlyBursts(t, "openai", "gpt-5"), []change{
 		{"--rpm 10", figures{"throttled_per_day": 0, "e2e_mean_ms": 2000}, "10 RPM, reached at 1.00×"},
 		// Six go at once, and the others as the allowance refills: after 10, 20, 30 and 40 s.
-		{"--rpm 10:6", figures{"throttled_per_day": 24 * 4, "queue_mean_ms": 10000, "saved_s_per_day": -24 * 100}, "already passed at 166.7%"},
+		{"--rpm 10:6", figures{"throttled_per_day": 24 * 4, "queue_mean_ms": 10000, "saved_s_per_day": -24 * 100}, "already passed with 166.7% of it used"},
 		{"--tpm 10k:6k", figures{"throttled_per_day": 24 * 4, "e2e_mean_ms": 12000}, "openai rule"},
 		{"--rpm 10:6 --retries 0", figures{"failure_rate": 0.4, "e2e_mean_ms": 2000}, "More requests fail"},
 		{"--tpm 10k:999", figures{"failure_rate": 1, "e2e_mean_ms": nan, "cost_usd_per_day": 0}, "100% of requests fail"},

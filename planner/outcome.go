@@ -42,7 +42,7 @@ var (
 		"there is no daily volume, or no speed")
 	SavedADay = metric.Field("saved_s_per_day", "Waiting saved a day", unit.Seconds,
 		"Against the same requests today. Under elastic demand, callers fill it with more.", DecodeADay.Missing)
-	SavedEach    = metric.Field("saved_ms", "Saved on each request", unit.Milliseconds, "", noLatency)
+	SavedEach    = metric.Field("saved_ms", "Waiting saved, each request", unit.Milliseconds, SavedADay.Help, noLatency)
 	MeanLatency  = latency(metric.E2E.Mean, "End to end, mean", noLatency)
 	P50Latency   = latency(metric.E2E.P50, "End to end, P50", noLatency)
 	P99Latency   = latency(metric.E2E.P99, "End to end, P99", noLatency)

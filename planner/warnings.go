@@ -65,7 +65,7 @@ func (d *draft) warnings() (findings []finding.Finding) {
 	speed, measured := d.lead.Overall().Levers[scenario.Speed], metric.DecodeSpeed.Of(d.logs.logged)
 	warn("speed_mismatch", prose.When(farApart(measured, speed.From), "The logs decode at %s, far from the %s that the scenario starts from.",
 		unit.TPS.Format(measured), unit.TPS.Format(speed.From)),
-		fmt.Sprintf("Each request's speed is multiplied by %s, so the median becomes %s. To start from the measured speed, give --tps %g.",
+		fmt.Sprintf("Each request's speed is multiplied by %s, so the median becomes %s. To go from the measured speed to %[3]g instead, give --tps %[3]g.",
 			unit.Number.Format(speed.To/speed.From), unit.TPS.Format(measured*speed.To/speed.From), speed.To))
 	whole := d.baseline.run.AllDecode / d.baseline.run.Answering
 	warn("upper_bound", prose.When(whole > 0.1 && speed.Differs(),

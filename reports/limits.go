@@ -13,13 +13,17 @@ func limitSection(p *planner.Plan) doc.Section {
 	if p.Limits.Len() == 0 {
 		b = append(b, doc.Omission{Title: "What breaks first", Reason: "no limit was given, such as --tpm, --quota or --db-capacity"})
 	}
-	b.lead(p, doc.Grid{Title: "What breaks first", Table: p.Limits, Caption: "Each limit by its headroom, the nearest first."},
-		func(t *table.Table) *table.Table {
-			return t.Select(planner.Demand, planner.LimitName, planner.UsedShare, planner.Headroom, planner.MonthsLeft, planner.Reached)
-		})
+	first := doc.Grid{Title: "What breaks first", Table: p.Limits, Caption: "The nearest limit first, and the multiple of the traffic at which each is reached."}
+	columns := []table.Field{planner.Demand, planner.LimitName, planner.UsedShare, planner.Headroom}
+	if slices.ContainsFunc(p.Limits.Column(planner.MonthsLeft).Numbers, func(months float64) bool { return months > 0 }) {
+		columns = append(columns, planner.MonthsLeft, planner.Reached)
+	} else {
+		first.Caption += " With --growth, those still ahead get a date."
+	}
+	b.lead(p, first, func(t *table.Table) *table.Table { return t.Select(columns...) })
 	b.headroom(p)
 
-	limits := doc.Grid{Title: "Rate limits needed", Table: p.RateLimits, Caption: "The smallest limits under which nothing would be throttled."}
+	limits := doc.Grid{Title: "Rate limits needed", Table: p.RateLimits, Caption: "The smallest limits under which nothing would be throttled, if bursts grow with the traffic."}
 	if p.RateLimits.Column(planner.ThrottledADay).Empty() {
 		limits.Depth = doc.Page
 	}

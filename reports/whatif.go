@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"math"
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/table"
@@ -120,7 +121,7 @@ func (b *blocks) choice(p *planner.Plan) {
 }
 
 func (b *blocks) outcomes(p *planner.Plan) {
-	const caption = "Under fixed demand the same requests arrive. Under elastic demand callers work back to back and fill the time saved. " +
+	const caption = "Under fixed demand the same requests arrive. Under elastic demand callers work back to back and fill the time saved, so none of it is left. " +
 		"Real traffic lies between."
 	optional := []table.Field{
 		planner.ThrottledADay, planner.QueueMean, planner.FailureRate, planner.CacheHitRate, planner.LikelyGrowth, planner.Extrapolated,
@@ -154,7 +155,13 @@ func (b *blocks) outcomes(p *planner.Plan) {
 	}, nil)
 }
 
+// gains says who saves how much time, unless nobody's wait changes.
 func (b *blocks) gains(p *planner.Plan) {
+	const slight = 0.0005
+	if !p.Several && !slices.ContainsFunc(p.Savings.Column(planner.SavedShare).Numbers, func(share float64) bool { return math.Abs(share) >= slight }) &&
+		p.Replayed != nil && p.SpeedChange.Len() == 0 {
+		return
+	}
 	b.lead(p, doc.Grid{Title: "Which replies gain most", Table: p.Savings}, nil)
 	b.chart(doc.Chart{
 		Name: "time-saved", Title: "Time saved by reply length", Kind: doc.Columns, Table: ofLead(p, p.Savings), X: planner.ReplyLength,

@@ -74,7 +74,7 @@ func (b *books) explainTotal() {
 	}
 	b.find("cost", finding.Info, fmt.Sprintf("%s cost %s.", traffic, cost),
 		prose.When(len(b.charged.accounts) > 1 && all.value > 0, "The largest part, %s, is %s.",
-			unit.Share.Format(largest.value/all.value), strings.Join(largest.names, ", ")),
+			unit.Share.Format(largest.value/all.value), strings.Join(largest.names, " / ")),
 		prose.When(b.Question.Period != Days{}, "%s", prose.Sentence(b.sayCoverage(b.Question.Period))))
 }
 
@@ -192,8 +192,10 @@ func (b *books) explainBases() {
 	}
 	if models != nil {
 		count := unit.Plural(total(b.charged.entries, unpriced), "unpriced request")
+		named := slices.ContainsFunc(b.Unpriced.Column(metric.Model.Field).Texts, func(model string) bool { return model != "" })
 		b.find("unpriced", finding.Warning, fmt.Sprintf("The amounts leave out %s, on %s.", count, prose.Few(models...)),
-			"Give their prices with --prices. No new import is needed.")
+			prose.When(named, "Give their prices with --prices. No new import is needed."),
+			prose.When(!named, "A price is looked up by the model's name, so the logs must give that, or a cost."))
 	}
 	for row := range b.Bases.Rows() {
 		name := row.Text(b.Bases.Fields()[0])

@@ -61,8 +61,10 @@ func (g *grid) explain(v *Investigation, worstFirst []*incident, asked bool) {
 		})
 	}
 	if len(worstFirst) == 0 {
+		all := g.total(g.scopes[0], span{0, g.bins}, everything)
 		v.Findings = append(v.Findings, finding.Finding{
-			Topic: "no_incident", Severity: finding.Info, Headline: "No incident stands out.",
+			Topic: "no_incident", Severity: finding.Info,
+			Headline: "No incident stands out" + prose.When(all.answers() == 0, ", but these logs have no durations, so they cannot show a slowdown") + ".",
 			Detail: fmt.Sprintf("Nothing was a quarter worse than usual for at least %s and %d requests, beyond what chance does in this traffic. "+
 				"What is slow for most of the logs, or at the same time every day, counts as usual.", g.say(max(shortest, g.width)), handful),
 		})

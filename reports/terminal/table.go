@@ -78,9 +78,18 @@ func (p *printer) cells(columns []column, cells [][]string) {
 func wrapCells(columns []column, line []string) [][]string {
 	cells := make([][]string, len(columns))
 	for i, column := range columns {
-		cells[i] = plaintext.Wrap(line[column.index], column.width)
+		cells[i] = wrapCell(line[column.index], column.width)
 	}
 	return cells
+}
+
+// wrapCell breaks a path after a slash, where that keeps its names whole.
+func wrapCell(text string, width int) []string {
+	parts := strings.SplitAfter(text, "/")
+	if strings.Contains(text, " ") || slices.ContainsFunc(parts, func(part string) bool { return runewidth.StringWidth(part) > width }) {
+		return plaintext.Wrap(text, width)
+	}
+	return plaintext.Fill(parts, "", width)
 }
 
 func height(cells [][]string) int {

@@ -44,7 +44,7 @@ func (p *printer) section(section doc.Section, d *doc.Document) {
 	if len(grids)+len(omissions) == 0 {
 		return
 	}
-	if d.Title != "" {
+	if d.Title != "" && d.Title != section.Title {
 		p.heading(section.Title)
 	}
 	for _, grid := range grids {

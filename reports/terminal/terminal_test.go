@@ -105,6 +105,13 @@ func TestLongTextIsWrappedWithoutLoss(t *testing.T) {
 	}
 }
 
+func TestAPathBreaksAtASlash(t *testing.T) {
+	got := render(t, terminal.Write, showing(doc.Grid{Table: models("logs/gateway/eu-west/september/litellm-2026-09-07.jsonl.gz")}), 60)
+	if !strings.Contains(got, "\nlitellm-2026-09-07.jsonl.gz\n") {
+		t.Errorf("the file's name is not whole on its line in\n%s", got)
+	}
+}
+
 func TestDeepGridsAreLeftOutAndOmissionsMerged(t *testing.T) {
 	d := showing(doc.Grid{Table: models("a"), Depth: doc.Page}, doc.Chart{Title: "Chart"},
 		doc.Omission{Title: "Gaps", Reason: "no timing"}, doc.Omission{Title: "Stalls", Reason: "no timing"})

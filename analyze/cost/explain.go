@@ -13,13 +13,7 @@ import (
 	"github.com/hindcast/hindcast/internal/unit"
 )
 
-// say writes an amount with its currency.
-func (b *books) say(amount float64) string {
-	if b.Question.Currency == "USD" {
-		return strings.Replace("$"+unit.Money.Format(amount), "$-", "-$", 1)
-	}
-	return unit.Money.Format(amount) + " " + b.Question.Currency
-}
+func (b *books) say(amount float64) string { return unit.Amount(amount, b.Question.Currency) }
 
 func (b *books) sayDollars(dollars expr) string { return b.say(b.amount(dollars).Value()) }
 

@@ -114,7 +114,7 @@ func (inv *Invoice) Reconcile(ctx context.Context, view *store.View, period stor
 func cents(amount float64) float64 { return math.Round(amount*100) / 100 }
 
 func (inv *Invoice) show(amount float64) string {
-	return unit.Money.Format(amount) + " " + inv.currency
+	return unit.Amount(amount, inv.currency)
 }
 
 func (inv *Invoice) money(name, label, missing string) table.Field {

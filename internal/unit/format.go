@@ -99,6 +99,14 @@ func (u Unit) FormatIn(v float64, zone *time.Location) string {
 	}
 }
 
+// Amount prints money to the cent, with the sign or code of its currency.
+func Amount(v float64, currency string) string {
+	if currency == "USD" {
+		return strings.Replace("$"+Money.Format(v), "$-", "-$", 1)
+	}
+	return Money.Format(v) + " " + currency
+}
+
 // Plural prints a count with its noun: "1 request", "2,000 requests".
 func Plural(n float64, noun string) string {
 	count := Count.Format(n)

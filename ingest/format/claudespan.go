@@ -23,8 +23,8 @@ var claudeSpan = describePart([]rule{
 func (p *Parser) fillClaudeSpan() error {
 	var own row
 	own.reset(claudeSpan())
-	for key, slot := range own.slots {
-		own.values[slot] = p.row.value(key)
+	for _, key := range own.paths {
+		own.values[own.slot(key)] = p.row.value(key)
 	}
 	err := p.draft.fill(&own, p.spelling)
 	p.draft.setSuccess(own.text("success"))

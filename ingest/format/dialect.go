@@ -2,7 +2,6 @@ package format
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -100,7 +99,7 @@ var spanMapping = sync.OnceValue(func() *mapping {
 		httpStatus.from("http.response.status_code", "http.status_code"),
 		errorText.from("error.type"),
 		attempt.from(resendCount),
-	}, under(liteLLMUsage, liteLLMUsageRepr)), slices.Concat(bridgeTags, slices.Collect(maps.Keys(claudeSpan().slots)), []string{
+	}, under(liteLLMUsage, liteLLMUsageRepr)), slices.Concat(bridgeTags, claudeSpan().paths, []string{
 		operationName, openInferenceKind, traceloopKind, requestType, httpMethod, oldHTTPMethod,
 		exceptionType, sdkName, sglangModule, liteLLMCacheKey, liteLLMUsageRepr, choiceCount, sequenceCount, vercelRawInput,
 	}), nil)
@@ -212,7 +211,7 @@ func (p *Parser) translateLiteLLMUsage() {
 // attributeKeys returns the keys of all the attributes that are read.
 var attributeKeys = sync.OnceValue(func() []string {
 	var keys []string
-	for path := range spanMapping().slots {
+	for _, path := range spanMapping().paths {
 		keys = append(keys, mark{path: path}.key())
 	}
 	slices.Sort(keys)

@@ -49,11 +49,11 @@ type spelling struct {
 func (d *draft) fill(r *row, sp spelling) error {
 	for i := range r.steps {
 		step := &r.steps[i]
-		value := r.values[step.slot]
+		value := &r.values[step.slot]
 		if value.Kind <= jsonscan.Null || d.texts[step.field] != "" {
 			continue
 		}
-		text := textOf(value)
+		text := textOf(*value)
 		if text == "" {
 			continue
 		}
@@ -136,8 +136,8 @@ var (
 	errNegative = errors.New("negative")
 	errTooLarge = errors.New("too large to be real; is it in another unit?")
 
-	earliest = time.Date(firstYear, 1, 1, 0, 0, 0, 0, time.UTC)
-	latest   = time.Date(lastYear+1, 1, 1, 0, 0, 0, 0, time.UTC)
+	earliest = time.Date(firstYear, 1, 1, 0, 0, 0, 0, time.UTC).Unix()
+	latest   = time.Date(lastYear+1, 1, 1, 0, 0, 0, 0, time.UTC).Unix()
 )
 
 func parseInstant(text string, sp spelling) (request.Time, error) {
@@ -152,10 +152,10 @@ func parseInstant(text string, sp spelling) (request.Time, error) {
 	if err != nil {
 		return request.Time{}, err
 	}
-	if t.Before(earliest) || !t.Before(latest) {
+	if t.Unix() < earliest || t.Unix() >= latest {
 		return request.Time{}, fmt.Errorf("not between the years %d and %d", firstYear, lastYear)
 	}
-	return request.Some(request.Micros(t.Round(time.Microsecond).UnixMicro())), nil
+	return request.Some(request.Micros(t.Unix()*1e6 + int64(t.Nanosecond()+500)/1000)), nil
 }
 
 // parseLength reads a length of time. A negative one is unknown: many logs write -1.

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hindcast/hindcast/internal/request"
 	"github.com/zeebo/xxh3"
@@ -86,6 +87,9 @@ const maxLabel = 256
 func safeLabel(name string) string {
 	if len(name) > maxLabel || len(name) >= 16 && (strings.HasPrefix(name, "sk-") || strings.HasPrefix(name, "Bearer ")) {
 		return digest(name)
+	}
+	if name == "" || utf8.ValidString(name) { // which is far quicker to find out
+		return name
 	}
 	return strings.ToValidUTF8(name, "\ufffd")
 }

@@ -6,11 +6,14 @@ import (
 	"strings"
 
 	"github.com/hindcast/hindcast/ingest/jsonscan"
+	"github.com/hindcast/hindcast/internal/delimited"
 )
 
 // A mapping is a format's rules made ready for reading: each path has a slot.
 type mapping struct {
-	slots    map[string]int
+	paths    []string
+	slots    jsonscan.Keys[int] // by path, plus one
+	width    int                // the number of slots
 	selector jsonscan.Selector
 	steps    []step
 }
@@ -27,7 +30,7 @@ type step struct {
 // newMapping compiles rules, and paths that are read by other code. fold, if
 // not nil, reduces the first key of each path.
 func newMapping(rules []rule, others []string, fold func(string) string) *mapping {
-	m := &mapping{slots: map[string]int{}}
+	m := new(mapping)
 	m.selector.Fold = fold
 	folded := map[string]int{}
 	add := func(path string) int {
@@ -41,7 +44,8 @@ func newMapping(rules []rule, others []string, fold func(string) string) *mappin
 			folded[key] = slot
 			m.selector.Add(key, slot)
 		}
-		m.slots[path] = slot
+		m.paths, m.width = append(m.paths, path), len(folded)
+		m.slots.Set(path, slot+1)
 		return slot
 	}
 	for _, r := range rules {
@@ -55,6 +59,15 @@ func newMapping(rules []rule, others []string, fold func(string) string) *mappin
 	return m
 }
 
+// within returns the mapping less the steps that entries with only these first keys cannot take.
+func (m *mapping) within(keys []string) *mapping {
+	narrow := *m
+	narrow.steps = slices.DeleteFunc(slices.Clone(m.steps), func(s step) bool {
+		return !slices.Contains(keys, m.selector.Fold(mark{path: s.path}.key()))
+	})
+	return &narrow
+}
+
 // A row holds the values that one entry has at a mapping's paths.
 type row struct {
 	*mapping
@@ -63,22 +76,25 @@ type row struct {
 
 // reset empties the row for an entry that m will read.
 func (r *row) reset(m *mapping) {
-	if cap(r.values) < len(m.slots) {
-		r.values = make([]jsonscan.Value, len(m.slots))
+	if cap(r.values) < m.width {
+		r.values = make([]jsonscan.Value, m.width)
 	}
-	r.mapping, r.values = m, r.values[:len(m.slots)]
+	r.mapping, r.values = m, r.values[:m.width]
 	clear(r.values)
 }
 
-// value returns what is at a path. Asking for one that the mapping does not
-// have is a bug, and panics.
-func (r *row) value(path string) jsonscan.Value {
-	slot, ok := r.slots[path]
-	if !ok {
+// slot returns where a path's value is kept. Asking for one that the mapping
+// does not have is a bug, and panics.
+func (m *mapping) slot(path string) int {
+	slot := m.slots.Get(path)
+	if slot == 0 {
 		panic(fmt.Sprintf("format: path %q is not declared", path))
 	}
-	return r.values[slot]
+	return slot - 1
 }
+
+// value returns what is at a path.
+func (r *row) value(path string) jsonscan.Value { return r.values[r.slot(path)] }
 
 func (r *row) hasAny(paths []string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool { return r.value(path).Kind != jsonscan.Absent })
@@ -92,7 +108,11 @@ func textOf(value jsonscan.Value) string {
 	if value.Kind <= jsonscan.Null {
 		return ""
 	}
-	switch text := strings.TrimSpace(value.Text()); text {
+	text := delimited.Trim(value.Text())
+	if len(text) > len("null") {
+		return text
+	}
+	switch text {
 	case "-", "–", "—", "None", "none", "null", "NULL", "Null", "NaN", "nan", "N/A", "n/a", "NA", "#N/A", `\N`, "<NA>", "NaT":
 		return ""
 	default:

@@ -35,7 +35,7 @@ func (d *draft) finishOutcome() error {
 			return errStatus
 		}
 	}
-	if text := d.texts[errorText]; strings.Trim(text, "{}[] \t\r\n") != "" {
+	if text := d.texts[errorText]; text != "" && strings.Trim(text, "{}[] \t\r\n") != "" {
 		if failed, ok := parseBool(text); failed || !ok {
 			byError = classOf(text)
 		}

@@ -47,7 +47,7 @@ func (p *Parser) ReadJSON(file *File, entries []Entry, out *Batch) {
 			if !p.readObject() {
 				break
 			}
-			p.entry.Text = strings.TrimLeft(p.entry.Text[p.scanner.Offset():], ", \t\r[]")
+			p.entry.Text = jsonscan.TrimGap(p.entry.Text[p.scanner.Offset():])
 		}
 	}
 }
@@ -178,7 +178,7 @@ func (p *Parser) addRow(f *Format, line int64, content func() string) {
 // checkEncoding refuses names that are not UTF-8, which would all be stored as the same few marks.
 func (d *draft) checkEncoding() error {
 	for label, name := range request.LabelNames {
-		if !utf8.ValidString(d.texts[label]) {
+		if text := d.texts[label]; text != "" && !utf8.ValidString(text) {
 			return fmt.Errorf("%s: not UTF-8; name the file's encoding, as in --encoding gbk or --encoding windows-1252", name)
 		}
 	}

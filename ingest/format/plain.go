@@ -101,7 +101,7 @@ func joinDateAndClock(r *row) {
 	if date := r.text("date"); date != "" {
 		clock := r.text("time")
 		if colon := strings.IndexByte(clock, ':'); colon == 1 || colon == 2 {
-			r.values[r.slots["time"]] = jsonscan.StringValue(date + " " + clock)
+			r.values[r.slot("time")] = jsonscan.StringValue(date + " " + clock)
 		}
 	}
 }

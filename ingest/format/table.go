@@ -14,6 +14,7 @@ import (
 type Table struct {
 	layout  delimited.Layout
 	format  *Format
+	mapping *mapping
 	columns []*jsonscan.Selector // nil for those that the format does not read
 	nested  []bool               // by column
 	guarded bool                 // its text has been through delimited.Guard
@@ -25,7 +26,7 @@ func NewTable(file *File, layout delimited.Layout) (*Table, error) {
 	if f == nil || f.read != nil {
 		return nil, err
 	}
-	t := &Table{layout: layout, format: f, nested: make([]bool, len(layout.Keys))}
+	t := &Table{layout: layout, format: f, mapping: f.forTable().within(layout.Keys), nested: make([]bool, len(layout.Keys))}
 	t.guarded = f.Name == exportName && layout.Separator != 0
 	for i, key := range layout.Keys {
 		column := f.forTable().selector.Child(key)
@@ -63,7 +64,7 @@ func (p *Parser) ReadRows(file *File, t *Table, rows iter.Seq[delimited.Row], ou
 		case row.Err != nil:
 			out.reject(int64(row.Line), row.Err)
 		default:
-			p.row.reset(t.format.forTable())
+			p.row.reset(t.mapping)
 			for i, column := range t.columns {
 				switch cell := row.Cells[i]; {
 				case column == nil:

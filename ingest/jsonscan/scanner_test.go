@@ -3,6 +3,8 @@ package jsonscan
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -79,6 +81,7 @@ func FuzzAgainstEncodingJSON(f *testing.F) {
 	for _, seed := range []string{
 		`{"a": "x\"\ud83d\ude00 and more than eight bytes", "b": {"a": -0.5e1, "c": [1, {"a": null}]}}`,
 		`{"\u0061": [true], "b": {"c": [false]}} `, `[1, 2,]`, `{"a":1}x`, "\"\x7f\xff\"", `1.e2`, `"\u12g4"`,
+		`{"a": "` + strings.Repeat(`long \\\"\u00e9\n`, 12) + `"}`,
 	} {
 		f.Add(seed)
 	}
@@ -137,4 +140,55 @@ func countKey(object, wanted string) (n int) {
 		}
 	}
 	return n
+}
+
+// Blocks must find what a byte at a time finds, wherever in them an escape or a fault lies.
+func TestLongStringsAgreeWithEncodingJSON(t *testing.T) {
+	check := func(content string) {
+		t.Helper()
+		text := `"` + content + `"` + strings.Repeat(" ", blockSize)
+		s := Scanner{text: text}
+		got := s.Value().Text()
+		var want string
+		err := json.NewDecoder(strings.NewReader(text)).Decode(&want)
+		syntax, _ := errors.AsType[*json.SyntaxError](err)
+		if (err == nil) != (s.Err() == nil) || syntax != nil && int(syntax.Offset)-1 != s.Offset() ||
+			err == nil && utf8.ValidString(text) && got != want {
+			t.Fatalf("%q: got %q, %v at %d; want %q, %v", text, got, s.Err(), s.Offset(), want, err)
+		}
+	}
+	for at := 48; at < 48+2*blockSize; at++ {
+		for c := range 256 {
+			for _, before := range []string{"", `\`, `\u`, `\u00a`} {
+				check(strings.Repeat("x", at) + before + string([]byte{byte(c)}) + "000")
+			}
+		}
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{`\\`, `\\`, `\"`, `\n`, `\u4e2D`, "u", "a", "é", "plain text"}
+	for range 20_000 {
+		var content strings.Builder
+		for range random.IntN(100) {
+			content.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		check(content.String())
+		check(content.String()[random.IntN(content.Len()+1):] + content.String()[:random.IntN(content.Len()+1)])
+	}
+}
+
+func TestKeysThatHashAlike(t *testing.T) {
+	var keys Keys[int]
+	name := func(n int) string { return fmt.Sprintf("the same %03d beginning and end", n) }
+	for n := range 100 {
+		keys.Set(name(n), n+1)
+	}
+	keys.Set("", -1)
+	for n := range 100 {
+		if got := keys.Get(name(n)); got != n+1 {
+			t.Errorf("%s: got %d", name(n), got)
+		}
+	}
+	if absent, empty := keys.Get(name(100)), keys.Get(""); absent != 0 || empty != -1 {
+		t.Errorf("got %d for an absent key and %d for the empty one", absent, empty)
+	}
 }

@@ -12,10 +12,8 @@ type Selector struct {
 	// spellings match. The first step of each path must be reduced already.
 	Fold func(string) string
 
-	key      string
-	slot     int             // plus one, so that 0 is none
-	children [16][]*Selector // by length of key, which rules most keys out at once
-	parent   bool
+	slot     int // plus one, so that 0 is none
+	children Keys[*Selector]
 }
 
 // Add selects a path, whose steps are keys or array indexes between slashes.
@@ -24,9 +22,8 @@ func (sel *Selector) Add(path string, slot int) {
 	for key := range strings.SplitSeq(path, "/") {
 		child := sel.Child(key)
 		if child == nil {
-			child = &Selector{key: key}
-			bucket := &sel.children[len(key)%len(sel.children)]
-			*bucket, sel.parent = append(*bucket, child), true
+			child = new(Selector)
+			sel.children.Set(key, child)
 		}
 		sel = child
 	}
@@ -34,22 +31,20 @@ func (sel *Selector) Add(path string, slot int) {
 }
 
 // Child returns the selector for the value under a key, or nil.
-func (sel *Selector) Child(key string) *Selector {
-	for _, child := range sel.children[len(key)%len(sel.children)] {
-		if child.key == key {
-			return child
-		}
-	}
-	return nil
-}
+func (sel *Selector) Child(key string) *Selector { return sel.children.Get(key) }
+
+func (sel *Selector) isLeaf() bool { return sel.children.entries == nil }
 
 // Read reads the scanner's next value and stores the selected parts in slots.
 func (sel *Selector) Read(s *Scanner, slots []Value) {
-	if !sel.parent || sel.slot > 0 || s.peek() != '{' {
+	switch {
+	case sel.isLeaf() && sel.slot > 0:
+		slots[sel.slot-1] = s.Value()
+	case sel.slot == 0 && s.peek() == '{':
+		sel.readMembers(s, slots)
+	default:
 		sel.Offer(s.Value(), slots)
-		return
 	}
-	sel.readMembers(s, slots)
 }
 
 func (sel *Selector) readMembers(s *Scanner, slots []Value) {
@@ -71,7 +66,13 @@ func (sel *Selector) Offer(value Value, slots []Value) {
 	if sel.slot > 0 {
 		slots[sel.slot-1] = value
 	}
-	if !sel.parent || value.Kind < String {
+	if !sel.isLeaf() {
+		sel.lookInto(value, slots)
+	}
+}
+
+func (sel *Selector) lookInto(value Value, slots []Value) {
+	if value.Kind < String {
 		return
 	}
 	var s Scanner

@@ -18,7 +18,7 @@ const lookAhead = 1 << 20
 // depend on how the file is cut into blocks. An entry need not be valid, but a
 // broken one takes with it none that begins a line.
 func Next(text string, atEOF bool) (start, end int) {
-	start = len(text) - len(strings.TrimLeft(text, "\n ,\r\t[]"))
+	start = len(text) - len(TrimGap(text))
 	if start == len(text) {
 		return 0, 0
 	}
@@ -29,6 +29,18 @@ func Next(text string, atEOF bool) (start, end int) {
 		return start, len(text)
 	}
 	return 0, 0
+}
+
+// TrimGap removes what may lie before an entry: white space, and the brackets and commas of arrays.
+func TrimGap(text string) string {
+	for ; text != ""; text = text[1:] {
+		switch text[0] {
+		case '\n', ' ', ',', '\r', '\t', '[', ']':
+		default:
+			return text
+		}
+	}
+	return ""
 }
 
 // entryLength measures the entry that begins text, and is not positive if text

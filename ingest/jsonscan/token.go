@@ -7,8 +7,28 @@ import (
 
 // string reads a string whose opening quote is next.
 func (s *Scanner) string() Value {
-	start, escaped := s.at+1, false
-	for i := start; ; {
+	const short = 48 // bytes; most keys and ids end before blocks would pay
+	text, start := s.text, s.at+1
+	i := start
+	for last := min(start+short, len(text)) - 8; i <= last; i += 8 {
+		if found := specials(wordAt(text, i)); found != 0 {
+			if i += bits.TrailingZeros64(found) / 8; text[i] != '"' {
+				break
+			}
+			s.at = i + 1
+			return Value{Kind: String, raw: text[start:i]}
+		}
+	}
+	return s.finishString(start, i)
+}
+
+// finishString reads on in a string that is plain from start until i.
+func (s *Scanner) finishString(start, i int) Value {
+	escaped := false
+	if canClassify {
+		i, escaped = skipBlocks(s.text, i)
+	}
+	for {
 		i = plainUntil(s.text, i)
 		if i < len(s.text) && s.text[i] == '"' {
 			s.at = i + 1
@@ -25,16 +45,10 @@ func (s *Scanner) string() Value {
 }
 
 // plainUntil returns the index of the first quote, backslash or control
-// character from i on, or len(text). It tests eight bytes at a time.
+// character from i on, or len(text).
 func plainUntil(text string, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(text); i += 8 {
-		b := text[i : i+8]
-		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		// A subtraction borrows first at the lowest byte that is less than its operand.
-		found := ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')
-		if found &= ^word & highs; found != 0 {
+		if found := specials(wordAt(text, i)); found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}
@@ -42,6 +56,20 @@ func plainUntil(text string, i int) int {
 		i++
 	}
 	return i
+}
+
+// wordAt returns eight bytes, the first lowest.
+func wordAt(text string, i int) uint64 {
+	b := text[i : i+8]
+	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+}
+
+// specials has its lowest bit in the word's first quote, backslash or control character.
+func specials(word uint64) uint64 {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	// A subtraction borrows first at the lowest byte that is less than its operand.
+	return (((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) &^ word & highs
 }
 
 // afterEscape returns the end of the escape at i, or where it goes wrong.

@@ -1,10 +1,13 @@
 package delimited
 
 import (
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -76,7 +79,7 @@ func TestAmbiguousNumbers(t *testing.T) {
 			}
 		}
 	}
-	for _, text := range []string{"", "abc", "1,2,3", "0x10", "Inf", "1e999", "1_0", "€5"} {
+	for _, text := range []string{"", ".", "1.2.3", "abc", "1,2,3", "0x10", "Inf", "1e999", "1_0", "€5"} {
 		if got, err := Point.Parse(text); !errors.Is(err, ErrNotNumber) {
 			t.Errorf("Parse(%q) = %v, %v", text, got, err)
 		}
@@ -118,4 +121,40 @@ func FuzzRows(f *testing.F) {
 			}
 		}
 	})
+}
+
+func FuzzSplitAgainstEncodingCSV(f *testing.F) {
+	for _, seed := range []string{"a, b,\r\nc", " \"a\"\"\r\nb\",c\r\nd", "a\"b\n", "\"a\" ,b", "\"a\nb", "a,\"\"\r"} {
+		f.Add(seed, false)
+		f.Add(strings.ReplaceAll(seed, ",", "\t"), true)
+	}
+	f.Fuzz(func(t *testing.T, text string, tabs bool) {
+		if first, _, _ := strings.Cut(text, "\n"); first == "" || first == "\r" {
+			return // encoding/csv reads on past an empty line
+		}
+		reader := csv.NewReader(strings.NewReader(text))
+		if reader.TrimLeadingSpace = !tabs; tabs {
+			reader.Comma = '\t'
+		}
+		want, wantErr := reader.Read()
+		got, rest, err := split(nil, text, byte(reader.Comma))
+		trim(got)
+		trim(want)
+		if !errors.Is(wantErr, err) || err == nil && (!slices.Equal(got, want) || rest != text[reader.InputOffset():]) {
+			t.Errorf("%q: got %q, %v and then %q; want %q, %v", text, got, err, rest, want, wantErr)
+		}
+	})
+}
+
+func TestDecimalsAreRoundedAsStrconvDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 100_000 {
+		digits := strconv.FormatUint(random.Uint64()>>random.IntN(64), 10)
+		point := random.IntN(len(digits) + 1)
+		text := digits[:point] + "." + digits[point:]
+		want, _ := strconv.ParseFloat(text, 64)
+		if got, err := Point.Parse(text); got != want || err != nil {
+			t.Fatalf("Parse(%q) = %v, %v", text, got, err)
+		}
+	}
 }

@@ -5,6 +5,7 @@
 package delimited
 
 import (
+	"bufio"
 	"io"
 	"os"
 	"strings"
@@ -18,7 +19,13 @@ import (
 
 // Decode returns r as UTF-8, heeding and dropping a byte-order mark.
 func Decode(r io.Reader) io.Reader {
-	return transform.NewReader(r, textunicode.BOMOverride(encoding.Nop.NewDecoder()))
+	// Its buffer is tiny, so that reads pass straight through.
+	buffered := bufio.NewReaderSize(r, 0)
+	// Only text with a mark is transformed, which takes it a few kilobytes at a time.
+	if first, _ := buffered.Peek(1); len(first) == 1 && first[0] < 0xef { // an error will come again on reading
+		return buffered
+	}
+	return transform.NewReader(buffered, textunicode.BOMOverride(encoding.Nop.NewDecoder()))
 }
 
 // TitleLines is how far down a header is looked for.
@@ -76,7 +83,7 @@ func Sniff(head string, known func(key string) bool) (Layout, bool) {
 // splitHeader reads a line as a header, with the separator that gives it the best score.
 func splitHeader(line string, known func(string) bool) (best Layout, bestScore int) {
 	for _, separator := range separators {
-		cells, err := newReader(strings.TrimPrefix(line, "\ufeff"), separator).Read()
+		cells, _, err := split(nil, strings.TrimPrefix(line, "\ufeff"), byte(separator))
 		if err != nil {
 			continue
 		}

@@ -36,7 +36,7 @@ var (
 
 // Parse reads a number, with or without thousands separators or a dollar sign.
 func (m Mark) Parse(text string) (float64, error) {
-	if n, ok := parseDigits(text); ok {
+	if n, ok := m.parsePlain(text); ok {
 		return n, nil
 	}
 	if m == Point && !strings.ContainsAny(text, "xX_") { // which ParseFloat takes for Go's notation
@@ -61,7 +61,7 @@ func (m Mark) Parse(text string) (float64, error) {
 // Unsettled mark leaves: 1,234 tokens are not 1.234.
 func (m Mark) ParseCount(text string) (float64, error) {
 	v, err := m.Parse(text)
-	if errors.Is(err, ErrAmbiguous) {
+	if err != nil && errors.Is(err, ErrAmbiguous) {
 		byPoint, _ := readAs(Point, text)
 		byComma, _ := readAs(Comma, text)
 		return max(byPoint, byComma), nil
@@ -69,16 +69,27 @@ func (m Mark) ParseCount(text string) (float64, error) {
 	return v, err
 }
 
-// parseDigits is the quick way for the commonest number.
-func parseDigits(text string) (float64, bool) {
-	n := 0
-	for _, c := range []byte(text) {
-		if c -= '0'; c > 9 {
+// parsePlain is the quick way for the commonest numbers: digits, with a point if that is the mark.
+// A float holds 15 digits exactly, so the one division rounds correctly.
+func (m Mark) parsePlain(text string) (float64, bool) {
+	if text == "" || len(text) > 15 {
+		return 0, false
+	}
+	n, point := 0, -1
+	for i, c := range []byte(text) {
+		switch {
+		case c-'0' <= 9:
+			n = n*10 + int(c-'0')
+		case c == '.' && m == Point && point < 0 && len(text) > 1:
+			point = i
+		default:
 			return 0, false
 		}
-		n = n*10 + int(c)
 	}
-	return float64(n), text != "" && len(text) < 16
+	if point < 0 {
+		return float64(n), true
+	}
+	return float64(n) / math.Pow10(len(text)-1-point), true
 }
 
 func readAs(m Mark, text string) (float64, bool) {

@@ -1,10 +1,7 @@
 package delimited
 
 import (
-	"encoding/csv"
-	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"slices"
 	"strings"
@@ -19,42 +16,30 @@ type Row struct {
 	Last  bool // it may be half written: no line end follows, and it has no cells to spare
 }
 
-func newReader(text string, separator rune) *csv.Reader {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
-	reader.TrimLeadingSpace = separator != '\t'
-	return reader
-}
-
 // Rows yields the rows of text, which starts on the given line. Empty rows are
 // passed over. A stray quote spoils only the line that it is on.
 func (l Layout) Rows(text string, line int) iter.Seq[Row] {
 	return func(yield func(Row) bool) {
-		reader := newReader(text, l.Separator)
-		for {
-			before := int(reader.InputOffset())
-			cells, err := reader.Read()
-			if errors.Is(err, io.EOF) {
-				return
-			}
-			var row Row
-			if quoting, ok := errors.AsType[*csv.ParseError](err); ok {
-				row = Row{Line: line + quoting.StartLine - 1, Err: quoting.Err}
-				_, rest, found := strings.Cut(strings.TrimLeft(text[before:], "\r\n"), "\n")
-				row.Last = !found
-				text, line, reader = rest, row.Line+1, newReader(rest, l.Separator)
-			} else {
-				if !trim(cells) {
-					continue
-				}
+		var cells []string
+		for text, line := text, line; text != ""; {
+			var (
+				row  Row
+				rest string
+				err  error
+			)
+			cells, rest, err = split(cells[:0], text, byte(l.Separator))
+			whole := text[:len(text)-len(rest)]
+			ended, filled := strings.HasSuffix(whole, "\n"), err == nil && trim(cells)
+			if filled {
 				row = l.classify(cells)
-				start, _ := reader.FieldPos(0)
-				row.Line = line + start - 1
-				row.Last = text[reader.InputOffset()-1] != '\n' && len(cells) <= len(l.Keys)
+			} else {
+				row.Err = err
 			}
-			if !yield(row) {
+			row.Line, row.Last = line, !ended && len(cells) <= len(l.Keys)
+			if (filled || err != nil) && !yield(row) {
 				return
 			}
+			text, line = rest, line+strings.Count(whole, "\n")
 		}
 	}
 }
@@ -74,10 +59,18 @@ func (l Layout) Row(cells []string, line int) (Row, bool) {
 // trim trims each cell, and reports whether anything is left.
 func trim(cells []string) (filled bool) {
 	for i, cell := range cells {
-		cells[i] = strings.TrimSpace(cell)
+		cells[i] = Trim(cell)
 		filled = filled || cells[i] != ""
 	}
 	return filled
+}
+
+// Trim is strings.TrimSpace, but quicker where there is nothing to trim.
+func Trim(text string) string {
+	if text == "" || int8(text[0]) > ' ' && int8(text[len(text)-1]) > ' ' { // which is also ASCII
+		return text
+	}
+	return strings.TrimSpace(text)
 }
 
 func (l Layout) classify(cells []string) Row {

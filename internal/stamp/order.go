@@ -21,9 +21,15 @@ type Evidence struct {
 
 // Add takes note of a text, which need not be a date.
 func (e *Evidence) Add(text string) {
-	if !strings.ContainsAny(text[:min(len(text), 3)], "/-") {
-		return
+	for _, c := range []byte(text[:min(len(text), 3)]) {
+		if c == '/' || c == '-' {
+			e.weigh(text)
+			return
+		}
 	}
+}
+
+func (e *Evidence) weigh(text string) {
 	byDay, dayErr := Parser{Order: DayFirst}.Parse(text)
 	byMonth, monthErr := Parser{Order: MonthFirst}.Parse(text)
 	switch {

@@ -4,6 +4,7 @@ package stamp
 
 import (
 	"errors"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -37,7 +38,7 @@ func (p Parser) Parse(text string) (time.Time, error) {
 			return t, nil
 		}
 	}
-	if t, err := parseEpoch(text); !errors.Is(err, ErrSyntax) {
+	if t, err := parseEpoch(text); err == nil || !errors.Is(err, ErrSyntax) {
 		return t, err
 	}
 	date, clock, err := splitClock(text, zone)
@@ -65,22 +66,25 @@ func parseISO(text string, zone *time.Location) (time.Time, bool) {
 // parseEpoch tells the unit by size: from 1973 to 5138, the four do not overlap.
 // It avoids floats, which cannot hold nanoseconds.
 func parseEpoch(text string) (time.Time, error) {
-	whole, fraction, _ := strings.Cut(withoutExponent(strings.Replace(text, ",", ".", 1)), ".")
-	n, err := strconv.ParseUint(whole, 10, 63)
-	if err != nil || strings.TrimLeft(fraction, "0123456789") != "" {
+	text = withoutExponent(text)
+	n, digits := leadingNumber(text)
+	fraction := text[digits:]
+	if fraction != "" && (fraction[0] == '.' || fraction[0] == ',') {
+		fraction = fraction[1:]
+	}
+	if _, length := leadingNumber(fraction); digits == 0 || n > math.MaxInt64 || length < len(fraction) {
 		return time.Time{}, ErrSyntax
 	}
-	if digits := len(whole); fraction == "" && (digits == 8 || digits == 14) {
+	if fraction == "" && (digits == 8 || digits == 14) {
 		return time.Time{}, ErrSyntax // 20260901 or 20260901100000
 	}
 	if n < 1e8 {
 		return time.Time{}, ErrNoEpoch
 	}
-	perSecond := uint64(1)
-	for n/perSecond >= 1e11 {
-		perSecond *= 1000
+	perSecond, step := uint64(1), uint64(1e9) // nanoseconds in a unit
+	for seconds := n; seconds >= 1e11; seconds /= 1000 {
+		perSecond, step = perSecond*1000, step/1000
 	}
-	step := 1e9 / perSecond
 	nanos := n % perSecond * step
 	for _, digit := range []byte(fraction) {
 		step /= 10
@@ -89,12 +93,20 @@ func parseEpoch(text string) (time.Time, error) {
 	return time.Unix(int64(n/perSecond), int64(nanos)).UTC(), nil
 }
 
+// leadingNumber reads the digits that text begins with. A number too large for an int64 stays so.
+func leadingNumber(text string) (n uint64, digits int) {
+	for ; digits < len(text) && text[digits]-'0' <= 9; digits++ {
+		n = min(n, 1e18)*10 + uint64(text[digits]-'0')
+	}
+	return n, digits
+}
+
 // exponentPattern wants eight digits: with fewer, a spreadsheet or printf has rounded the time away.
-var exponentPattern = regexp.MustCompile(`^(\d)\.(\d{7,})[eE]\+?(\d\d?)$`)
+var exponentPattern = regexp.MustCompile(`^(\d)[.,](\d{7,})[eE]\+?(\d\d?)$`)
 
 // withoutExponent spells out a number such as 1.789311845E9, as Java writes a float.
 func withoutExponent(text string) string {
-	if len(text) < 2 || text[1] != '.' {
+	if len(text) < 2 || text[1] != '.' && text[1] != ',' {
 		return text
 	}
 	parts := exponentPattern.FindStringSubmatch(text)

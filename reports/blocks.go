@@ -2,9 +2,7 @@ package reports
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hindcast/hindcast/internal/metric"
 	"github.com/hindcast/hindcast/internal/table"
@@ -19,7 +17,7 @@ type blocks []doc.Block
 const mostRows = 30
 
 // grid adds a grid, or says why not if it has no figures. One that is too long
-// for reading is cut, and given whole to the workbook.
+// for reading is folded, and given whole to the workbook.
 func (b *blocks) grid(g doc.Grid, reason string) {
 	switch {
 	case !hasFigures(g.Table) && reason == "":
@@ -27,9 +25,7 @@ func (b *blocks) grid(g doc.Grid, reason string) {
 		*b = append(*b, doc.Omission{Title: g.Title, Reason: reason})
 	case g.Table.Len() > mostRows && g.Depth != doc.Workbook:
 		whole := doc.Grid{Title: g.Title + ", all rows", Table: g.Table, Depth: doc.Workbook}
-		g.Caption = strings.TrimSpace(fmt.Sprintf("%s The first %d of %s; the workbook, JSON and CSV have them all.",
-			g.Caption, mostRows, unit.Plural(float64(g.Table.Len()), "row")))
-		g.Table = g.Table.Head(mostRows)
+		g.Table = g.Table.Fold(mostRows, adds)
 		*b = append(*b, g, whole)
 	default:
 		*b = append(*b, g)

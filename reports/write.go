@@ -55,13 +55,13 @@ func (f Form) Write(w io.Writer, d *doc.Document, width int) error {
 	case JSON:
 		return data.WriteJSON(w, d)
 	case Markdown:
-		return markdown.Write(w, d)
+		return markdown.Write(w, folded(d, doc.Page, pageRows))
 	case CSV:
 		return data.WriteCSV(w, d.Tables[0], d.Zone)
 	case HTML:
-		return page.Write(w, d)
+		return page.Write(w, folded(d, doc.Page, pageRows))
 	case Workbook:
-		return workbook.Write(w, d)
+		return workbook.Write(w, folded(d, doc.Workbook, sheetRows))
 	default:
 		return terminal.Write(w, d, width)
 	}
@@ -91,8 +91,8 @@ func plotPath(folder, name, extension string) string {
 func WriteFolder(ctx context.Context, folder string, d *doc.Document) error {
 	paths := FolderFiles(folder)
 	files := []atomicfile.File{
-		{Path: paths[0], Write: func(w io.Writer) error { return workbook.Write(w, d) }},
-		{Path: paths[1], Write: func(w io.Writer) error { return page.Write(w, d) }},
+		{Path: paths[0], Write: func(w io.Writer) error { return Workbook.Write(w, d, 0) }},
+		{Path: paths[1], Write: func(w io.Writer) error { return HTML.Write(w, d, 0) }},
 	}
 	for _, chart := range d.Charts() {
 		files = append(files,

@@ -55,13 +55,16 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		err = app.RunContext(ctx, append([]string{app.Name}, args...))
 	}
 	s.progress.stop()
+	if errors.Is(err, syscall.EPIPE) { // the reader has all it wants, but a gate must still hold
+		err = nil
+	}
 	_, misused := errors.AsType[usageError](err)
 	switch {
 	case err == nil && s.unmet:
 		return exitUnmet
 	case err == nil && s.rejected:
 		return exitRejected
-	case err == nil, errors.Is(err, syscall.EPIPE): // the reader has all it wants
+	case err == nil:
 		return exitDone
 	case misused:
 		s.warn(err.Error() + "\nRun \"" + helpCommand(app, args) + "\" for usage and examples.")

@@ -13,6 +13,7 @@ import (
 type Table struct {
 	Name    string // for programs, in snake case
 	Columns []*Column
+	Folded  int // after Fold, how many rows the last stands for; otherwise 0
 }
 
 // New returns a table with no rows.
@@ -94,7 +95,11 @@ func (t *Table) Where(keep func(Row) bool) *Table {
 
 // Head returns a copy of the first n rows.
 func (t *Table) Head(n int) *Table {
-	return t.Where(func(row Row) bool { return row.Index < n })
+	rows := make([]Row, max(0, min(n, t.Len())))
+	for i := range rows {
+		rows[i] = t.Row(i)
+	}
+	return t.pick(rows)
 }
 
 // Descending returns a copy sorted by field, largest first and unknown last.

@@ -1,6 +1,8 @@
 package doc
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -66,9 +68,18 @@ func (g Grid) Layout(zone *time.Location) Layout {
 		for i, column := range g.Table.Columns {
 			line[i] = Format(column, row, zone)
 		}
+		line[0] = cmp.Or(FoldLabel(g.Table, row), line[0])
 		layout.Lines = append(layout.Lines, line)
 	}
 	return layout
+}
+
+// FoldLabel takes the place of the first value in the row that stands for many. It is "" for any other row.
+func FoldLabel(t *table.Table, row int) string {
+	if t.Folded == 0 || row < t.Len()-1 {
+		return ""
+	}
+	return unit.Plural(float64(t.Folded), "other")
 }
 
 func isFigure(u unit.Unit) bool { return u != unit.Text && !u.IsInstant() }
@@ -80,6 +91,9 @@ func (g Grid) transposedLayout(zone *time.Location) Layout {
 		for row := range g.Table.Len() {
 			line = append(line, Format(column, row, zone))
 		}
+		if last := len(line) - 1; i == 0 {
+			line[last] = cmp.Or(FoldLabel(g.Table, last-1), line[last])
+		}
 		if i == 0 && column.Unit == unit.Text {
 			layout.Header = line
 		} else if !column.Empty() { // Gaps accounts for a line of dashes
@@ -90,16 +104,17 @@ func (g Grid) transposedLayout(zone *time.Location) Layout {
 	return layout
 }
 
-// Gaps explains the unknown values of t, one sentence for each reason.
+// Gaps explains the unknown values of t, one sentence for each reason, and its folded rows.
 func Gaps(t *table.Table) []string {
 	var reasons []string
 	labels := map[string][]string{}
+	plainRows := t.Len() - min(t.Folded, 1)
 	for _, column := range t.Columns {
-		if column.Missing == "" || complete(column) {
+		if column.Missing == "" || complete(column, plainRows) {
 			continue
 		}
 		reason := "unknown where " + column.Missing
-		if column.Empty() {
+		if column.Empty() && t.Folded == 0 {
 			reason = "unknown, because " + column.Missing
 		}
 		if labels[reason] == nil {
@@ -110,11 +125,16 @@ func Gaps(t *table.Table) []string {
 	for i, reason := range reasons {
 		reasons[i] = strings.Join(labels[reason], "; ") + ": " + reason + "."
 	}
+	if t.Folded > 0 {
+		reasons = slices.Insert(reasons, 0, fmt.Sprintf(
+			"%s: the rows after the first %s, with only the figures that can be added up. JSON and CSV have every row.",
+			FoldLabel(t, plainRows), unit.Count.Format(float64(plainRows))))
+	}
 	return reasons
 }
 
-func complete(column *table.Column) bool {
-	for row := range column.Len() {
+func complete(column *table.Column, rows int) bool {
+	for row := range rows {
 		if !column.Known(row) {
 			return false
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/table"
 	"github.com/hindcast/hindcast/internal/unit"
+	"github.com/hindcast/hindcast/reports/doc"
 )
 
 // A grid reads a table as lines of cells, the header first.
@@ -85,6 +86,9 @@ func (g grid) transposedLine(i int) []cell {
 }
 
 func (g grid) cell(columnIndex, row int) cell {
+	if label := doc.FoldLabel(g.table, row); columnIndex == 0 && label != "" {
+		return textCell(bodyRole, label)
+	}
 	column := g.table.Columns[columnIndex]
 	if column.Unit != unit.Text {
 		c := numberCell(column.Unit, column.Numbers[row], g.decimals[columnIndex], g.zone)

@@ -1,0 +1,38 @@
+package table
+
+import "github.com/hindcast/hindcast/internal/unit"
+
+// Fold returns t if it has at most n rows. Otherwise it returns a copy of n rows,
+// whose last stands for all the rest. That row has the sum of each column that
+// adds accepts, and is unknown in the others.
+func (t *Table) Fold(n int, adds func(Field) bool) *Table {
+	if t.Len() <= n {
+		return t
+	}
+	kept := n - 1
+	folded := t.Head(kept)
+	folded.Folded = t.Len() - kept + max(t.Folded-1, 0)
+	for i, column := range t.Columns {
+		switch {
+		case column.Unit == unit.Text:
+			folded.Columns[i].add("")
+		case adds(column.Field) && len(column.Formulas) <= kept: // a plain sum would not follow formulas
+			folded.Columns[i].add(sumOfKnown(column.Numbers[kept:]))
+		default:
+			folded.Columns[i].add(unit.Unknown())
+		}
+	}
+	return folded
+}
+
+// sumOfKnown is unknown where it would be zero only for want of values.
+func sumOfKnown(values []float64) float64 {
+	sum, complete := 0.0, true
+	for _, value := range values {
+		sum, complete = sum+unit.OrZero(value), complete && unit.Known(value)
+	}
+	if complete {
+		return sum
+	}
+	return unit.UnlessZero(sum)
+}

@@ -58,6 +58,10 @@ type analyst struct {
 	*Analysis
 	view *store.View
 
+	// Each step adds its queries to one batch, and leaves what needs their quantiles for afterwards.
+	batch      *metric.Batch
+	afterwards []func()
+
 	// Evidence for the diagnosis.
 	throttled *table.Table // 429s by model
 	teams     *table.Table // Teams, with the mean prompt
@@ -68,14 +72,17 @@ type analyst struct {
 
 // Run analyses a view, overall and by the given dimensions.
 func Run(ctx context.Context, view *store.View, by []metric.Dimension) (*Analysis, error) {
-	a := &analyst{Analysis: &Analysis{By: by, Sources: Sources(view.Sources)}, view: view}
+	a := &analyst{Analysis: &Analysis{By: by, Sources: Sources(view.Sources)}, view: view, batch: metric.NewBatch(view)}
 	for _, step := range []func(context.Context) error{
-		a.listRuns, a.summarise, a.breakDown, a.bin, a.cross, a.fitTTFT, a.findStalls, a.findColdStarts,
-		a.traceTime, a.compareWindows, a.classifyErrors, a.countChains, a.measureTail, a.measureGrowth,
+		a.listRuns, a.summarise, a.bin, a.cross, a.fitTTFT, a.findStalls, a.findColdStarts,
+		a.traceTime, a.compareWindows, a.classifyErrors, a.countChains, a.measureGrowth, a.batch.Finish, a.measureTail,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
+	}
+	for _, conclude := range a.afterwards {
+		conclude()
 	}
 	a.assessQuality()
 	if err := a.notePrices(ctx); err != nil {
@@ -94,14 +101,27 @@ func (a *analyst) summarise(ctx context.Context) (err error) {
 	}
 	grouped := slices.Concat(metric.Summary, phaseMetrics())
 	total := metric.Query{Name: "summary", Metrics: slices.Concat(grouped, qualityMetrics)}
-	if a.Total, err = total.Row(ctx, a.view); err != nil {
+	queries := []metric.Query{total, modelsQuery(), teamsQuery()}
+	byUsers := metric.Query{Name: "summary", By: a.By, Metrics: grouped}
+	few := len(metric.With([]metric.Dimension{metric.Model, metric.Team}, a.By...)) == 2
+	if few && len(a.By) > 0 {
+		queries = append(queries, byUsers)
+	}
+	tables, err := a.batch.AddTogether(ctx, queries...)
+	if err != nil {
 		return err
 	}
-	summary := a.Total.Table
-	if len(a.By) > 0 {
-		if summary, err = (metric.Query{Name: "summary", By: a.By, Metrics: grouped}).Run(ctx, a.view); err != nil {
+	a.Total = tables[0].Row(0)
+	a.then(func() { a.breakDown(tables[1], tables[2]) })
+
+	summary := tables[0]
+	switch {
+	case !few:
+		if summary, err = a.batch.Add(ctx, byUsers); err != nil {
 			return err
 		}
+	case len(a.By) > 0:
+		summary = tables[3]
 	}
 	keys := metric.DimensionFields(a.By)
 	a.Summary = summary.Select(slices.Concat(keys, metric.Fields(metric.Summary...))...)
@@ -112,12 +132,15 @@ func (a *analyst) summarise(ctx context.Context) (err error) {
 // has reports whether a count over all the traffic is above zero.
 func (a *analyst) has(count metric.Metric) bool { return count.Of(a.Total) > 0 }
 
-// run runs a query, or returns its columns without rows if there is no need.
-func (a *analyst) run(ctx context.Context, needed bool, query metric.Query) (*table.Table, error) {
+// then puts off some work until the tables have their quantiles.
+func (a *analyst) then(conclude func()) { a.afterwards = append(a.afterwards, conclude) }
+
+// ask adds a query to the batch, or returns its columns without rows if there is no need.
+func (a *analyst) ask(ctx context.Context, needed bool, query metric.Query) (*table.Table, error) {
 	if !needed {
 		return table.New(query.Name, slices.Concat(metric.DimensionFields(query.By), metric.Fields(query.Metrics...))...), nil
 	}
-	return query.Run(ctx, a.view)
+	return a.batch.Add(ctx, query)
 }
 
 // sum adds up the known values of a metric. It is unknown if there are none.

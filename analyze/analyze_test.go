@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast/internal/metric"
+	"github.com/hindcast/hindcast/internal/request"
 	"github.com/hindcast/hindcast/internal/store"
 	"github.com/hindcast/hindcast/internal/storetest"
 	"github.com/hindcast/hindcast/internal/synth"
@@ -132,6 +133,41 @@ func TestConcurrencyMatchesBruteForce(t *testing.T) {
 	checkRows(t, a.Load, figures{"concurrency_peak": slices.Max(inFlight[:])})
 	if got := sum(slices.Collect(a.Timeline.Rows()), metric.Requests); got != 400 {
 		t.Errorf("the timeline has %v requests, want 400", got)
+	}
+}
+
+func TestASweepInPartsLosesNothingBetweenThem(t *testing.T) {
+	const n = 600
+	// One call begins each second, and lasts 100: far longer than a window.
+	view := storetest.View(t, storetest.CSV("time,output_tokens,e2e_ms", n, func(i int) []any { return []any{at(float64(i)), 1, 100_000} }))
+	whole, err := Run(t.Context(), view, nil)
+	storetest.Must(t, err)
+	a := &analyst{Analysis: whole, view: view}
+	busy, err := metric.Query{By: []metric.Dimension{a.Windows.dimension()}, Metrics: []metric.Metric{metric.Requests}}.Run(t.Context(), view)
+	storetest.Must(t, err)
+	load, err := a.sweep(t.Context(), busy, 1)
+	storetest.Must(t, err)
+	for i, peak := range load.peak {
+		if want := min(float64(i+1)*a.Windows.Seconds(), 100); peak != want {
+			t.Errorf("window %d peaks at %v, want %v", i, peak, want)
+		}
+	}
+	if got, want := load.timeAt[100], (n-99)*request.Second; got != want {
+		t.Errorf("%v µs at the peak, want %v", got, want)
+	}
+}
+
+func TestSortEvents(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, width := range []int{1, 11, 12, 33, 63} {
+		events := make([]event, 5000)
+		for i := range events {
+			events[i] = event(random.Uint64N(1 << width))
+		}
+		want := slices.Sorted(slices.Values(events))
+		if sortEvents(events); !slices.Equal(events, want) {
+			t.Errorf("events of %d bits are not sorted", width)
+		}
 	}
 }
 

@@ -24,43 +24,55 @@ var (
 	coldExtra = field("extra_ms", "Difference", unit.Milliseconds, "Includes the effect of a prompt cache that has expired.")
 )
 
+// leastCold is how many first tokens it takes to tell the two kinds apart.
+const leastCold = 5
+
 // findColdStarts compares first tokens after idle time with the others.
 func (a *analyst) findColdStarts(ctx context.Context) error {
-	const leastSamples = 5
-	// In a sample of the traffic, a model only seems idle.
-	possible := a.Period.Clock != "" && !a.view.Sampled && a.has(metric.TTFT.Samples) && a.Period.Until-a.Period.From > IdleTime
-	if possible {
-		// Only the first call of a minute can be cold, which keeps the sort small.
-		// Traffic that a filter hides keeps a model warm all the same.
-		err := a.view.Exec(ctx, fmt.Sprintf(`
-			CREATE OR REPLACE TEMP TABLE cold AS
-			SELECT model, first_us FROM (
-				SELECT model, min(start_us) AS first_us, max(start_us + coalesce(duration_us, 0)) AS end_us
-				FROM %s WHERE %s AND NOT %s GROUP BY model, start_us // %d)
-			QUALIFY first_us - max(end_us) OVER (
-				PARTITION BY model ORDER BY first_us ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) >= %d`,
-			store.Everything, a.Period.Clock, metric.Is(request.Replayed), request.Minute, IdleTime))
-		if err != nil {
-			return fmt.Errorf("find cold starts: %w", err)
-		}
-	}
-	cold := metric.NewDimension(table.Field{Name: "cold", Unit: unit.Flag},
-		"EXISTS (FROM cold WHERE cold.model = attempt.model AND cold.first_us = attempt.start_us)")
-	by := metric.With(a.By, metric.Model)
-	halves, err := a.run(ctx, possible, metric.Query{
-		Name: "cold_starts", By: metric.With(by, cold), Where: "ttft_us IS NOT NULL AND " + a.Period.Clock,
-		Metrics: []metric.Metric{metric.TTFT.Samples, metric.TTFT.P50},
-	})
+	found, err := a.listColdStarts(ctx)
 	if err != nil {
-		return err
+		return fmt.Errorf("find cold starts: %w", err)
 	}
-	keys := metric.DimensionFields(by)
-	a.ColdStarts = table.New(halves.Name, slices.Concat(keys, []table.Field{coldCount, coldTTFT, warmTTFT, coldExtra})...)
+	cold := metric.NewDimension(table.Field{Name: "cold", Unit: unit.Flag}, "xor(hash(model), hash(start_us)) IN (FROM cold)")
+	by := metric.With(a.By, metric.Model)
+	halves, err := a.ask(ctx, found, metric.Query{
+		Name: "cold_starts", By: metric.With(by, cold), Where: "ttft_us IS NOT NULL AND " + a.Period.Clock,
+		Metrics: []metric.Metric{metric.TTFT.Samples, metric.TTFT.P50}, Least: leastCold,
+	})
+	a.then(func() { a.ColdStarts = compareCold(halves, metric.DimensionFields(by)) })
+	return err
+}
+
+// listColdStarts makes the table cold, with a hash of each one's model and start, and reports whether it has enough.
+func (a *analyst) listColdStarts(ctx context.Context) (found bool, err error) {
+	// In a sample of the traffic, a model only seems idle.
+	if a.Period.Clock == "" || a.view.Sampled || !a.has(metric.TTFT.Samples) || a.Period.Until-a.Period.From <= IdleTime {
+		return false, nil
+	}
+	// Only the first call of a minute can be cold, which keeps the sort small.
+	// Traffic that a filter hides keeps a model warm all the same.
+	err = a.view.Exec(ctx, fmt.Sprintf(`
+		CREATE OR REPLACE TEMP TABLE cold AS
+		SELECT xor(hash(model), hash(first_us)) FROM (
+			SELECT model, min(start_us) AS first_us, max(start_us + coalesce(duration_us, 0)) AS end_us
+			FROM %s WHERE %s AND NOT %s GROUP BY model, start_us // %d)
+		QUALIFY first_us - max(end_us) OVER (
+			PARTITION BY model ORDER BY first_us ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) >= %d`,
+		store.Everything, a.Period.Clock, metric.Is(request.Replayed), request.Minute, IdleTime))
+	if err != nil {
+		return false, err
+	}
+	count, err := a.view.Integers(ctx, "SELECT count(*) FROM cold")
+	return err == nil && count[0] >= leastCold, err
+}
+
+func compareCold(halves *table.Table, keys []table.Field) *table.Table {
+	t := table.New(halves.Name, slices.Concat(keys, []table.Field{coldCount, coldTTFT, warmTTFT, coldExtra})...)
 	for pair := range halves.Groups(keys...) {
-		if len(pair) == 2 && min(metric.TTFT.Samples.Of(pair[0]), metric.TTFT.Samples.Of(pair[1])) >= leastSamples {
+		if len(pair) == 2 && min(metric.TTFT.Samples.Of(pair[0]), metric.TTFT.Samples.Of(pair[1])) >= leastCold {
 			warm, cold := metric.TTFT.P50.Of(pair[0]), metric.TTFT.P50.Of(pair[1])
-			a.ColdStarts.Append(append(pair[0].Values(keys...), metric.TTFT.Samples.Of(pair[1]), cold, warm, cold-warm)...)
+			t.Append(append(pair[0].Values(keys...), metric.TTFT.Samples.Of(pair[1]), cold, warm, cold-warm)...)
 		}
 	}
-	return nil
+	return t
 }

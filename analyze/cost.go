@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 
@@ -29,36 +28,43 @@ func costFrom(basis store.Basis, name, label string) metric.Metric {
 		metric.Dollars(metric.Sum("CASE WHEN "+from+" THEN cost_pusd END")))
 }
 
-// breakDown gives the figures for each model and each team, the costliest first.
-func (a *analyst) breakDown(ctx context.Context) (err error) {
-	common := []metric.Metric{
+// The metrics of the tables by model and by team.
+var (
+	perTeam = []metric.Metric{
 		metric.Requests, metric.InputTokens, metric.OutputTokens, metric.CacheHitRate, metric.CacheHitShare,
 		metric.CacheSaved, metric.Cost, metric.CostPerRequest, metric.Unpriced, metric.RetryWaste,
 	}
-	perModel := slices.Concat(common, []metric.Metric{
+	perModel = slices.Concat(perTeam, []metric.Metric{
 		metric.TTFT.P50, metric.E2E.Samples, metric.E2E.P50, metric.E2E.P99, metric.DecodeSpeed, metric.DecodeSpeedSlow,
 	})
-	pricing := []metric.Metric{CostFromLog, CostFromFile, CostFromBook}
-	models, err := a.run(ctx, !a.Period.Empty, metric.Query{
-		Name: "models", By: []metric.Dimension{metric.Model}, Metrics: slices.Concat(perModel, pricing, phaseMetrics()),
-	})
-	if err != nil {
-		return err
+	costSources = []metric.Metric{CostFromLog, CostFromFile, CostFromBook}
+)
+
+func modelsQuery() metric.Query {
+	return metric.Query{
+		Name: "models", By: []metric.Dimension{metric.Model},
+		Metrics: slices.Concat(perModel, costSources, phaseMetrics()),
 	}
+}
+
+func teamsQuery() metric.Query {
+	return metric.Query{
+		Name: "teams", By: []metric.Dimension{metric.Team}, Metrics: slices.Concat(perTeam, []metric.Metric{metric.InputMean}),
+	}
+}
+
+// breakDown gives the figures for each model and each team, the costliest first.
+func (a *analyst) breakDown(models, teams *table.Table) {
 	models = models.Descending(metric.Requests.Field)
 	a.PhaseBars = phaseBars(a.Total, models)
 	models = a.byCost(models)
 	a.Models = models.Select(append(withKey(metric.Model, perModel...), CostShare)...)
-	a.Pricing = models.Select(withKey(metric.Model, append(pricing, metric.Unpriced)...)...).Named("pricing")
+	a.Pricing = models.Select(append(withKey(metric.Model, costSources...), metric.Unpriced.Field)...).Named("pricing")
 
-	a.teams, err = a.run(ctx, a.has(withTeam), metric.Query{
-		Name: "teams", By: []metric.Dimension{metric.Team}, Metrics: append(common, metric.InputMean),
-	})
-	if err != nil {
-		return err
+	if a.teams = teams; !a.has(withTeam) {
+		a.teams = teams.Head(0)
 	}
-	a.Teams = a.byCost(a.teams.Descending(metric.Requests.Field).Select(withKey(metric.Team, common...)...))
-	return nil
+	a.Teams = a.byCost(a.teams.Descending(metric.Requests.Field).Select(withKey(metric.Team, perTeam...)...))
 }
 
 func withKey(key metric.Dimension, metrics ...metric.Metric) []table.Field {

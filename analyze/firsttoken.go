@@ -24,29 +24,43 @@ var (
 	FitBasis = field("basis", "Basis", unit.Text, "")
 )
 
-func (a *analyst) fitTTFT(ctx context.Context) (err error) {
-	a.TTFTFit, err = FitTTFT(ctx, a.view, a.By)
+func (a *analyst) fitTTFT(ctx context.Context) error {
+	by := metric.With(a.By, metric.Model)
+	bins, err := a.ask(ctx, a.has(metric.TTFT.Samples), promptBins(by))
+	a.then(func() { a.TTFTFit = fitLines(bins, by) })
 	return err
 }
 
 // FitTTFT splits each model's TTFT into a fixed part and one that grows with the
 // uncached prompt. The line goes through the medians of size bins, which the
 // outliers in every latency log cannot drag.
-func FitTTFT(ctx context.Context, view *store.View, by []metric.Dimension) (*table.Table, error) {
-	const (
-		uncached            = "input - coalesce(cache_read, 0)"
-		leastBins, leastBin = 3, 10
-	)
-	size := metric.NewQuantile(table.Field{Name: "size", Unit: unit.Count}, uncached, 0.5)
-	cached := metric.New(table.Field{Name: "cached", Unit: unit.Count}, metric.Sum("cache_read"))
-	by = metric.With(by, metric.Model)
-	bins, err := metric.Query{
-		Name: "ttft_fit", By: metric.With(by, sizeBins("bin", uncached, 2)), Where: "ttft_us IS NOT NULL AND input IS NOT NULL",
-		Metrics: []metric.Metric{metric.Requests, metric.TTFT.Samples, metric.TTFT.P50, size, cached},
-	}.Run(ctx, view)
+func FitTTFT(ctx context.Context, view *store.View) (*table.Table, error) {
+	by := []metric.Dimension{metric.Model}
+	bins, err := promptBins(by).Run(ctx, view)
 	if err != nil {
 		return nil, err
 	}
+	return fitLines(bins, by), nil
+}
+
+const (
+	uncached            = "input - coalesce(cache_read, 0)"
+	leastBins, leastBin = 3, 10
+)
+
+var (
+	binSize   = metric.NewQuantile(table.Field{Name: "size", Unit: unit.Count}, uncached, 0.5)
+	binCached = metric.New(table.Field{Name: "cached", Unit: unit.Count}, metric.Sum("cache_read"))
+)
+
+func promptBins(by []metric.Dimension) metric.Query {
+	return metric.Query{
+		Name: "ttft_fit", By: metric.With(by, sizeBins("bin", uncached, 2)), Where: "ttft_us IS NOT NULL AND input IS NOT NULL",
+		Metrics: []metric.Metric{metric.Requests, metric.TTFT.Samples, metric.TTFT.P50, binSize, binCached}, Least: leastBin,
+	}
+}
+
+func fitLines(bins *table.Table, by []metric.Dimension) *table.Table {
 	keys := metric.DimensionFields(by)
 	fit := table.New(bins.Name, slices.Concat(keys,
 		[]table.Field{metric.TTFT.Samples.Labelled("Samples"), FitFixed, FitPerToken, FitMargin, FitSaved, FitBasis})...)
@@ -55,7 +69,7 @@ func FitTTFT(ctx context.Context, view *store.View, by []metric.Dimension) (*tab
 		for _, bin := range group {
 			if n, median := metric.TTFT.Samples.Of(bin), metric.TTFT.P50.Of(bin); n >= leastBin && median > 0 {
 				// Noise grows with the latency itself.
-				x, y, weights = append(x, size.Of(bin)), append(y, median), append(weights, n/(median*median))
+				x, y, weights = append(x, binSize.Of(bin)), append(y, median), append(weights, n/(median*median))
 			}
 		}
 		if len(x) < leastBins {
@@ -64,10 +78,10 @@ func FitTTFT(ctx context.Context, view *store.View, by []metric.Dimension) (*tab
 		// A line that falls, or that starts below zero, is no split of anything.
 		if line := stats.FitLine(x, y, weights); line.Slope > 2*line.SlopeError && line.Intercept >= 0 {
 			fit.Append(append(group[0].Values(keys...), sum(group, metric.TTFT.Samples), line.Intercept,
-				1000*line.Slope, 2000*line.SlopeError, line.Slope*sum(group, cached)/sum(group, metric.Requests), "estimated")...)
+				1000*line.Slope, 2000*line.SlopeError, line.Slope*sum(group, binCached)/sum(group, metric.Requests), "estimated")...)
 		}
 	}
-	return fit, nil
+	return fit
 }
 
 // sizeBins sorts a token count into bins, with some number of them to each doubling.

@@ -21,11 +21,13 @@ func (a *analyst) measureGrowth(ctx context.Context) error {
 	const leastReplies, standardErrors = 30, 3
 	later := metric.NewDimension(table.Field{Name: "later", Unit: unit.Flag},
 		fmt.Sprintf("start_us > %d", (a.Period.From+a.Period.LastStart)/2))
+	mix := metric.NewDimension(table.Field{Name: "mix", Unit: unit.Text}, "(model::UBIGINT << 32) + team")
 	replies := metric.New(table.Field{Name: "replies", Unit: unit.Count}, "count(*)")
 	square := metric.New(table.Field{Name: "square", Unit: unit.Number}, metric.Mean("output::BIGINT * output"))
-	halves, err := a.run(ctx, a.Period.Dated && metric.Requests.Of(a.Total) >= 2*leastReplies, metric.Query{
-		Name: "reply growth", By: []metric.Dimension{metric.Model, metric.Team, later},
+	halves, err := a.ask(ctx, a.Period.Dated && metric.Requests.Of(a.Total) >= 2*leastReplies, metric.Query{
+		Name: "reply growth", By: []metric.Dimension{mix, later},
 		Where: "dated AND served AND output > 0 AND run = 0", // a benchmark chooses its own lengths
+		Least: leastReplies,
 
 		Metrics: []metric.Metric{replies, metric.OutputMean, square},
 	})
@@ -33,7 +35,7 @@ func (a *analyst) measureGrowth(ctx context.Context) error {
 		return err
 	}
 	var count, before, after, variance float64
-	for pair := range halves.Groups(metric.Model.Field, metric.Team.Field) {
+	for pair := range halves.Groups(mix.Field) {
 		if len(pair) < 2 || min(replies.Of(pair[0]), replies.Of(pair[1])) < leastReplies {
 			continue
 		}

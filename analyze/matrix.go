@@ -22,7 +22,7 @@ var (
 
 // cross compares short and long prompts with short and long replies.
 func (a *analyst) cross(ctx context.Context) (err error) {
-	a.Matrix, err = a.run(ctx, a.has(withTokens), metric.Query{
+	a.Matrix, err = a.ask(ctx, a.has(withTokens), metric.Query{
 		Name:  "matrix",
 		By:    metric.With(a.By, InputSize, OutputSize),
 		Where: "served AND input IS NOT NULL AND output IS NOT NULL",

@@ -26,7 +26,7 @@ func PriceNotes(ctx context.Context, view *store.View) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	fromBook := fmt.Sprintf("SELECT count(*) FROM (FROM %s WHERE cost_basis = %d AND %%s LIMIT 1)", store.Priced, store.Book)
+	fromBook := fmt.Sprintf("SELECT count(*) FROM (FROM %s WHERE logged_pusd IS NULL AND cost_basis = %d AND %%s LIMIT 1)", store.Priced, store.Book)
 	notes := view.Prices.Notes()
 	for _, doubt := range [][2]string{
 		{"NOT dated", "Traffic without dates is at the list prices of " + price.BookDate + "."},
@@ -106,7 +106,7 @@ func ListPrices(own *price.List, models []string) *PriceList {
 
 // TracePrices gives the rates that priced a view's traffic, the costliest first.
 func TracePrices(ctx context.Context, view *store.View) (*PriceList, error) {
-	names, err := view.Names(ctx, "SELECT model FROM "+store.Facts)
+	names, err := view.NamesIn(ctx, "SELECT model FROM "+store.Facts)
 	if err != nil {
 		return nil, err
 	}

@@ -13,11 +13,11 @@ import (
 )
 
 func counter(name, label, condition string) metric.Metric {
-	return metric.New(field(name, label, unit.Count, ""), metric.Count("("+condition+") IS TRUE"))
+	return metric.New(field(name, label, unit.Count, ""), "coalesce("+metric.Count(condition)+", 0)")
 }
 
 func pricedCounter(name, label, condition string) metric.Metric {
-	return metric.NewPriced(field(name, label, unit.Count, ""), metric.Count("("+condition+") IS TRUE"))
+	return metric.NewPriced(field(name, label, unit.Count, ""), "coalesce("+metric.Count(condition)+", 0)")
 }
 
 // Counts of what the logs have and lack.
@@ -40,7 +40,7 @@ var (
 	flushed    = counter("flushed", "", "NOT rough AND output > 1 AND streaming_us IS NOT NULL AND decode_us IS NULL")
 	cutOff     = counter("cut_off", "", metric.Is(request.CutOff))
 	usageOnly  = counter("usage_only", "", metric.Is(request.UsageOnly))
-	recorded   = metric.New(field("recorded", "", unit.Count, ""), "count(*) FILTER (is_request)")
+	recorded   = metric.New(field("recorded", "", unit.Count, ""), "coalesce(sum(is_request), 0)")
 	cacheBlind = pricedCounter("cache_blind", "",
 		fmt.Sprintf("counted AND cache_read IS NULL AND cost_basis IN (%d, %d)", store.Own, store.Book))
 

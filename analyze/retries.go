@@ -30,7 +30,7 @@ var (
 
 // classifyErrors sums what each class of error wasted.
 func (a *analyst) classifyErrors(ctx context.Context) (err error) {
-	a.Errors, err = a.run(ctx, a.has(metric.FailedAttempts), metric.Query{
+	a.Errors, err = a.ask(ctx, a.has(metric.FailedAttempts), metric.Query{
 		Name: "errors", By: metric.With(a.By, ErrorClass), Where: "failed",
 		Metrics: []metric.Metric{
 			metric.FailedAttempts, followed, metric.WastedTime, metric.WastedInput, metric.WastedOutput,
@@ -49,7 +49,7 @@ func (a *analyst) classifyErrors(ctx context.Context) (err error) {
 
 // countChains counts requests by how many attempts they took.
 func (a *analyst) countChains(ctx context.Context) (err error) {
-	a.Chains, err = a.run(ctx, a.has(metric.Attempts), metric.Query{
+	a.Chains, err = a.ask(ctx, a.has(metric.Attempts), metric.Query{
 		Name: "retry_chains", By: metric.With(a.By, chainLength), Where: "is_request AND shows_retries",
 		Metrics: []metric.Metric{metric.Requests, metric.Failed, retryWait, inferred},
 	})

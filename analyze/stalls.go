@@ -23,7 +23,7 @@ var (
 func (a *analyst) findStalls(ctx context.Context) (err error) {
 	gap := metric.NewDistribution("longest_gap", "Longest gap", "longest_gap_us", 1e3, "The longest pause within a stream.", "")
 	worst := metric.New(field("longest_gap_max_ms", "Worst gap", unit.Milliseconds, ""), "max(longest_gap_us) / 1e3")
-	a.Stalls, err = a.run(ctx, a.has(gapStreams), metric.Query{
+	a.Stalls, err = a.ask(ctx, a.has(gapStreams), metric.Query{
 		Name: "stalls", By: a.By, Where: "served AND longest_gap_us IS NOT NULL",
 		Metrics: []metric.Metric{gapStreams, stalled, stalledShare, gap.P50, gap.P99, worst},
 	})

@@ -33,49 +33,51 @@ const slumpShare = 2.0 / 3
 // compareWindows sets each model's best stretch against what it keeps up. Models
 // are kept apart, or a change in their mix would pass for a change in speed.
 func (a *analyst) compareWindows(ctx context.Context) error {
-	by := metric.With(a.By, metric.Model)
-	tracks, err := a.trackSpeed(ctx, by)
-	if err != nil {
-		return err
-	}
-	keys := metric.DimensionFields(by)
-	a.Sustained = table.New("sustained",
-		slices.Concat(keys, []table.Field{windowCount, peakSpeed, sustainedSpeed, slowestSpeed, speedDrift})...)
-	for _, track := range tracks {
-		speeds, quarter := speedsOf(track), len(track)/4
-		a.Sustained.Append(append(track[0].Values(keys...), len(speeds), slices.Max(speeds), median(speeds), slices.Min(speeds),
-			median(speeds[len(speeds)-quarter:])/median(speeds[:quarter])-1)...)
-	}
+	by, byModel := metric.With(a.By, metric.Model), []metric.Dimension{metric.Model}
+	windows, err := a.askSpeeds(ctx, by)
 	// The diagnosis is of all the traffic, however the tables are grouped.
-	if len(by) > 1 {
-		if tracks, err = a.trackSpeed(ctx, []metric.Dimension{metric.Model}); err != nil {
-			return err
-		}
+	modelWindows := windows
+	if len(by) > 1 && err == nil {
+		modelWindows, err = a.askSpeeds(ctx, byModel)
 	}
-	for _, track := range tracks {
-		if found := deepestSlump(track); found.depth() > a.slump.depth() {
-			a.slump = found
+	a.then(func() {
+		a.Sustained = listSustained(tracks(windows, by), metric.DimensionFields(by))
+		for _, track := range tracks(modelWindows, byModel) {
+			if found := deepestSlump(track); found.depth() > a.slump.depth() {
+				a.slump = found
+			}
 		}
-	}
-	return nil
+	})
+	return err
 }
 
-// trackSpeed returns, for each group that has several, the windows with enough streams for a steady median.
-func (a *analyst) trackSpeed(ctx context.Context, by []metric.Dimension) ([][]table.Row, error) {
-	const leastWindows, leastStreams = 4, 10
-	if a.Period.Clock == "" || metric.TPOT.Samples.Of(a.Total) < leastWindows*leastStreams {
-		return nil, nil
+func listSustained(tracks [][]table.Row, keys []table.Field) *table.Table {
+	t := table.New("sustained", slices.Concat(keys, []table.Field{windowCount, peakSpeed, sustainedSpeed, slowestSpeed, speedDrift})...)
+	for _, track := range tracks {
+		speeds, quarter := speedsOf(track), len(track)/4
+		t.Append(append(track[0].Values(keys...), len(speeds), slices.Max(speeds), median(speeds), slices.Min(speeds),
+			median(speeds[len(speeds)-quarter:])/median(speeds[:quarter])-1)...)
 	}
-	windows, err := metric.Query{
+	return t
+}
+
+// A track has several windows, each with enough streams for a steady median.
+const leastWindows, leastSteady = 4, 10
+
+func (a *analyst) askSpeeds(ctx context.Context, by []metric.Dimension) (*table.Table, error) {
+	return a.ask(ctx, a.Period.Clock != "" && metric.TPOT.Samples.Of(a.Total) >= leastWindows*leastSteady, metric.Query{
 		Name: "sustained speed", By: metric.With(by, a.Windows.dimension()), Where: "decode_us IS NOT NULL AND " + a.Period.Clock,
-		Metrics: []metric.Metric{metric.TPOT.Samples, metric.DecodeSpeed},
-	}.Run(ctx, a.view)
-	if err != nil {
-		return nil, err
-	}
-	steady := windows.Where(func(row table.Row) bool { return metric.TPOT.Samples.Of(row) >= leastStreams })
-	tracks := slices.Collect(steady.Groups(metric.DimensionFields(by)...))
-	return slices.DeleteFunc(tracks, func(track []table.Row) bool { return len(track) < leastWindows }), nil
+		Metrics: []metric.Metric{streams, metric.DecodeSpeed}, Least: leastSteady,
+	})
+}
+
+var streams = metric.New(table.Field{Name: "streams", Unit: unit.Count}, "count(*)")
+
+// tracks returns the steady windows of each group that has enough of them.
+func tracks(windows *table.Table, by []metric.Dimension) [][]table.Row {
+	steady := windows.Where(func(row table.Row) bool { return streams.Of(row) >= leastSteady })
+	all := slices.Collect(steady.Groups(metric.DimensionFields(by)...))
+	return slices.DeleteFunc(all, func(track []table.Row) bool { return len(track) < leastWindows })
 }
 
 func speedsOf(windows []table.Row) []float64 {
@@ -112,7 +114,7 @@ func deepestSlump(windows []table.Row) slump {
 			last++
 		}
 		found := slump{modelOf(windows[first]), index(first), index(last), slices.Min(speeds[first : last+1]), usual}
-		if sum(windows[first:last+1], metric.TPOT.Samples) >= leastStreams && found.depth() > deepest.depth() {
+		if sum(windows[first:last+1], streams) >= leastStreams && found.depth() > deepest.depth() {
 			deepest = found
 		}
 	}

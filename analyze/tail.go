@@ -3,6 +3,7 @@ package analyze
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/hindcast/hindcast/internal/metric"
 	"github.com/hindcast/hindcast/internal/stats"
@@ -16,13 +17,15 @@ type tail struct {
 }
 
 func (a *analyst) measureTail(ctx context.Context) error {
-	const leastAlike, leastInAll = 10, 100
+	const leastAlike, leastInAll, mostCompared = 10, 100, 1_000_000
 	if metric.E2E.Samples.Of(a.Total) < leastInAll {
 		return nil
 	}
+	// The answers of a large log are picked by their content, so that its order does not matter.
+	every := int(metric.E2E.Samples.Of(a.Total)-1)/mostCompared + 1
 	groups, err := metric.Query{
 		By:    []metric.Dimension{metric.Model, sizeBins("output", "output", 2), sizeBins("input", "sqrt(input)", 1)},
-		Where: "e2e_us > 0 AND output IS NOT NULL",
+		Where: fmt.Sprintf("e2e_us > 0 AND output IS NOT NULL AND hash(start_us, duration_us, output) <= %d", math.MaxUint64/uint64(every)),
 	}.Samples(ctx, a.view, "e2e_us", "ttft_us / 1e3", "streaming_us / 1e3")
 	if err != nil {
 		return fmt.Errorf("compare like-sized requests: %w", err)

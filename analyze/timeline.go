@@ -78,43 +78,53 @@ var (
 		metric.When("failed IS NOT NULL", metric.Count(metric.Is(request.RateLimited))))
 )
 
+// The metrics of the timeline table.
+var (
+	windowCounts    = []metric.Metric{metric.Requests, metric.FailedAttempts, RateLimited}
+	windowLatencies = []metric.Metric{metric.TTFT.P50, metric.E2E.P50, metric.E2E.P90, metric.DecodeSpeed, metric.DecodeSpeedSlow}
+	windowMetrics   = slices.Concat(windowCounts, windowLatencies)
+	timelineFields  = append(metric.Fields(windowMetrics...), InFlightMean, InFlightPeak, OutputRate)
+)
+
 // traceTime follows traffic, latency and concurrency through the period.
 func (a *analyst) traceTime(ctx context.Context) error {
-	counts := []metric.Metric{metric.Requests, metric.FailedAttempts, RateLimited}
-	latencies := []metric.Metric{metric.TTFT.P50, metric.E2E.P50, metric.E2E.P90, metric.DecodeSpeed, metric.DecodeSpeedSlow}
-	fields := slices.Concat(metric.Fields(counts...), metric.Fields(latencies...),
-		[]table.Field{InFlightMean, InFlightPeak, OutputRate})
 	if a.Period.Clock == "" {
-		a.Timeline, a.Load = table.New("timeline", fields...), table.New("load", loadFields...)
+		a.Timeline, a.Load = table.New("timeline", timelineFields...), table.New("load", loadFields...)
 		return nil
 	}
 	a.Windows = a.windows()
-	busy, err := metric.Query{
-		Name: "timeline", By: []metric.Dimension{a.Windows.dimension()}, Where: a.Period.Clock,
-		Metrics: slices.Concat(counts, latencies),
-	}.Run(ctx, a.view)
+	busy, err := a.batch.Add(ctx, metric.Query{
+		Name: "timeline", By: []metric.Dimension{a.Windows.dimension()}, Where: a.Period.Clock, Metrics: windowMetrics,
+	})
 	if err != nil {
 		return err
 	}
-	load, err := a.sweep(ctx)
+	const mostHeld = 4_000_000
+	load, err := a.sweep(ctx, busy, mostHeld)
 	if err != nil {
 		return fmt.Errorf("compute concurrency: %w", err)
 	}
+	a.Load = a.summariseLoad(load)
+	a.then(func() { a.Timeline = a.listWindows(busy, load) })
+	return nil
+}
+
+// listWindows gives every window a row, whether or not it is among the busy ones.
+func (a *analyst) listWindows(busy *table.Table, load load) *table.Table {
 	// A window without traffic has no latency, and none of whatever the logs count.
 	var quiet []any
-	for _, count := range counts {
+	for _, count := range windowCounts {
 		quiet = append(quiet, 0*count.Of(a.Total))
 	}
-	quiet = append(quiet, slices.Repeat([]any{unit.Unknown()}, len(latencies))...)
+	quiet = append(quiet, slices.Repeat([]any{unit.Unknown()}, len(windowLatencies))...)
 
-	a.Timeline = table.New("timeline", append([]table.Field{a.Windows.Start}, fields...)...)
+	t := table.New("timeline", append([]table.Field{a.Windows.Start}, timelineFields...)...)
 	for i, next := 0, 0; i < a.Windows.Count; i++ {
 		values := quiet
 		if next < busy.Len() && busy.Row(next).Number(windowIndex) == float64(i) {
-			values, next = busy.Row(next).Values(fields[:len(quiet)]...), next+1
+			values, next = busy.Row(next).Values(metric.Fields(windowMetrics...)...), next+1
 		}
-		a.Timeline.Append(slices.Concat([]any{a.Windows.shown(i)}, values, []any{load.mean[i], load.peak[i], load.output[i]})...)
+		t.Append(slices.Concat([]any{a.Windows.shown(i)}, values, []any{load.mean[i], load.peak[i], load.output[i]})...)
 	}
-	a.Load = a.summariseLoad(load)
-	return nil
+	return t
 }

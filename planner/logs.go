@@ -219,7 +219,7 @@ func (l *logs) readConditions(ctx context.Context) error {
 }
 
 func (l *logs) fitPrefills(ctx context.Context) error {
-	fit, err := analyze.FitTTFT(ctx, l.view, nil)
+	fit, err := analyze.FitTTFT(ctx, l.view)
 	if err != nil {
 		return err
 	}

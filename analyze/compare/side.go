@@ -160,13 +160,7 @@ func (s *side) aggregate(ctx context.Context, block string, runs int64) (err err
 }
 
 func (s *side) readCalls(ctx context.Context, block, kept string) error {
-	names := map[uint32]string{}
-	err := s.View.Scan(ctx, "SELECT code, name FROM names WHERE code IN (SELECT model FROM "+store.Facts+")", func(chunk duck.Chunk) error {
-		for i, name := range duck.ReadTexts(chunk, 1) {
-			names[duck.Read[uint32](chunk, 0).Values[i]] = name
-		}
-		return nil
-	})
+	names, err := s.View.NamesIn(ctx, "SELECT model FROM "+store.Facts)
 	if err != nil {
 		return err
 	}

@@ -169,7 +169,7 @@ func (g *grid) survey(ctx context.Context) (combinations int, err error) {
 	}
 	counts, total := columns[dimensions], 0.0
 	g.listsTries = slices.Max(columns[dimensions+1]) > 0
-	var codes []string
+	var codes []uint32
 	for d := range dimensions {
 		byCode := map[uint32]float64{}
 		for i, code := range columns[d] {
@@ -177,9 +177,9 @@ func (g *grid) survey(ctx context.Context) (combinations int, err error) {
 		}
 		g.kept[d] = slices.SortedFunc(maps.Keys(byCode), func(a, b uint32) int { return cmp.Or(cmp.Compare(byCode[b], byCode[a]), cmp.Compare(a, b)) })
 		g.kept[d] = g.kept[d][:min(len(byCode), mostNames)]
-		codes = append(codes, list(g.kept[d]))
+		codes = append(codes, g.kept[d]...)
 	}
-	if g.names, err = g.view.Names(ctx, strings.Join(codes, ", ")); err != nil {
+	if g.names, err = g.view.Names(ctx, codes); err != nil {
 		return 0, err
 	}
 	combinations = min(len(counts), mostNames*mostNames)

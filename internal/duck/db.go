@@ -48,6 +48,10 @@ func Open(path string, settings map[string]string) (*DB, error) {
 		db.Close()
 		return nil, errors.New("connect to DuckDB")
 	}
+	if err := db.defineHandOver(); err != nil {
+		db.Close()
+		return nil, err
+	}
 	return db, nil
 }
 

@@ -3,9 +3,11 @@ package duck
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -133,4 +135,26 @@ func TestSettingsCannotEnableDownloads(t *testing.T) {
 	}
 	defer db.Close()
 	checkIntegers(t, db, "SELECT count(*) FROM duckdb_settings() WHERE name LIKE 'auto%_known_extensions' AND value = 'false'", 2)
+}
+
+func TestStreamPassesEveryRowOnce(t *testing.T) {
+	const n = 500_000 // several row groups, and so several threads
+	db := open(t, fmt.Sprintf("CREATE TABLE t AS SELECT range AS i FROM range(%d)", n))
+	var sum, sevens, nulls atomic.Int64
+	err := db.Stream(t.Context(), "SELECT i, 7::BIGINT, NULL::BIGINT FROM t", func(chunk Chunk) {
+		values, constant, null := Read[int64](chunk, 0), Read[int64](chunk, 1), Read[int64](chunk, 2)
+		for row, value := range values.Values {
+			sum.Add(value)
+			sevens.Add(constant.Values[row])
+			if _, known := null.At(row); !known {
+				nulls.Add(1)
+			}
+		}
+	})
+	if err != nil || sum.Load() != n*(n-1)/2 || sevens.Load() != 7*n || nulls.Load() != n {
+		t.Errorf("got sums of %d and %d, %d NULLs and error %v", sum.Load(), sevens.Load(), nulls.Load(), err)
+	}
+	if err := db.Exec(t.Context(), "SELECT hand_over(1)"); err == nil {
+		t.Error("hand_over ran outside Stream")
+	}
 }

@@ -16,8 +16,8 @@ import (
 type Dimension struct {
 	table.Field
 	key   string // SQL
-	shown string // SQL for what a key stands for, with theKey in its place; empty for the key itself
-	named bool   // groups sort by what is shown, not by key
+	names string // SQL for a relation of codes and names, if the key is a code; groups then sort by name
+	shown string // or SQL for what a key stands for, with theKey in its place; empty for the key itself
 	local bool   // the key is a reading of the local clock, which is made an instant afterwards
 }
 
@@ -46,8 +46,7 @@ func labelDimension(label request.Label) Dimension {
 	return Dimension{
 		Field: Field(name, strings.ToUpper(name[:1])+name[1:], unit.Text, "", "the logs name no "+name),
 		key:   fmt.Sprintf("%q", name),
-		shown: "(SELECT name FROM names WHERE code = " + theKey + ")",
-		named: true,
+		names: "names",
 	}
 }
 
@@ -58,8 +57,7 @@ func tagDimension(key string) Dimension {
 		Field: Field(store.TagPrefix+key, "Tag "+key, unit.Text, "", "the request has no such tag"),
 		key: fmt.Sprintf(`coalesce((SELECT least_code FROM (SELECT code, min(code) OVER (PARTITION BY name) AS least_code FROM %s)
 			WHERE code = attempt.tag), 0)`, values),
-		shown: "(SELECT name FROM " + values + " WHERE code = " + theKey + ")",
-		named: true,
+		names: values,
 	}
 }
 
@@ -92,8 +90,7 @@ func Dimensions() []Dimension {
 		Field: Field("source", "Source", unit.Text, "", ""),
 		// A file that grew has been imported as several sources.
 		key:   "(SELECT min(same.source) FROM sources same JOIN sources own USING (path) WHERE own.source = attempt.source)",
-		shown: "(SELECT path FROM sources WHERE source = " + theKey + ")",
-		named: true,
+		names: "(SELECT source AS code, path AS name FROM sources)",
 	}
 	return append(dimensions, source, Hour, Day, Month)
 }

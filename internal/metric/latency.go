@@ -51,21 +51,21 @@ var (
 
 // span is the time from the first start to the last end: in the whole selection,
 // or in the row's hour, day or month.
-const span = `(max(max(start_us + coalesce(duration_us, 0)) FILTER (dated)) OVER period
-	- min(min(start_us) FILTER (dated)) OVER period)`
+const span = `(max(max(CASE WHEN dated THEN start_us + coalesce(duration_us, 0) END)) OVER period
+	- min(min(CASE WHEN dated THEN start_us END)) OVER period)`
 
 // runSpan is span for a row that lies within one run, whatever its clock. Beside
 // other runs, only the row's own attempts count.
 const runSpan = `(CASE WHEN min(min(run)) OVER period = max(max(run)) OVER period
 	THEN max(max(start_us + coalesce(duration_us, 0))) OVER period - min(min(start_us)) OVER period
-	WHEN count(*) FILTER (is_request) > 1 THEN max(start_us + coalesce(duration_us, 0)) - min(start_us) END)`
+	WHEN sum(is_request) > 1 THEN max(start_us + coalesce(duration_us, 0)) - min(start_us) END)`
 
 // wallTime is the time over which traffic ran. A lone request has none, nor do a
 // few seconds of calls whose ends are unknown. Runs of a benchmark share no clock,
 // or pause between them, so their lengths are added up; no two are equal to the microsecond.
 const wallTime = `CASE
-	WHEN sum(count(*) FILTER (is_request)) OVER period < 2 THEN NULL
-	WHEN bool_and(run_us IS NOT NULL) THEN least(sum(DISTINCT run_us), CASE WHEN bool_and(dated) THEN ` + span + ` END)
+	WHEN sum(sum(is_request)) OVER period < 2 THEN NULL
+	WHEN count(run_us) = count(*) THEN least(sum(DISTINCT run_us), CASE WHEN bool_and(dated) THEN ` + span + ` END)
 	WHEN min(run) = max(run) AND min(run) != 0 AND count(start_us) = count(*)
 		THEN CASE WHEN sum(count(duration_us)) OVER period > 0 OR ` + runSpan + ` >= 60000000 THEN ` + runSpan + ` END
 	WHEN bool_and(dated) AND (sum(count(duration_us)) OVER period > 0 OR ` + span + ` >= 60000000) THEN ` + span + ` END`

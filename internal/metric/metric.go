@@ -81,7 +81,7 @@ func When(condition, aggregate string) string {
 // atLeast adds up the known part of a value. That is worth showing unless it is
 // zero while other parts are unknown.
 func atLeast(value string) string {
-	return fmt.Sprintf("CASE WHEN %s != 0 OR NOT bool_or(%s IS NULL) THEN %[1]s END", Sum(value), value)
+	return fmt.Sprintf("CASE WHEN %s != 0 OR count(%s) = count(*) THEN %[1]s END", Sum(value), value)
 }
 
 // tokens adds up a token count, which is zero if no attempt got an answer.

@@ -5,13 +5,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/hindcast/hindcast/internal/duck"
 	"github.com/hindcast/hindcast/internal/store"
 	"github.com/hindcast/hindcast/internal/table"
-	"github.com/hindcast/hindcast/internal/unit"
 )
 
 // A Query asks for metrics by dimensions.
@@ -20,6 +17,9 @@ type Query struct {
 	By      []Dimension
 	Metrics []Metric
 	Where   string // SQL; empty for all attempts
+
+	// Least leaves out groups that differ only in the last dimension, if none of them has that many recorded attempts.
+	Least int
 }
 
 // Run returns a row for each group that has attempts, in the order of the
@@ -31,28 +31,13 @@ func (q Query) Run(ctx context.Context, view *store.View) (*table.Table, error) 
 
 // Groups is Run that also returns each row's group, as GroupSQL gives it.
 func (q Query) Groups(ctx context.Context, view *store.View) (*table.Table, []uint64, error) {
-	groupField := table.Field{Name: "group", Unit: unit.Text} // a number would lose digits
-	fields := slices.Concat(DimensionFields(q.By), Fields(q.Metrics...))
-	t, err := view.Table(ctx, q.Name, q.aggregateSQL(), append(fields, groupField)...)
-	groups := make([]uint64, t.Len())
-	for row := 0; row < len(groups) && err == nil; row++ {
-		groups[row], err = strconv.ParseUint(t.Column(groupField).Texts[row], 10, 64)
-	}
-	if err == nil {
-		err = q.fillQuantiles(ctx, view, t, groups)
-	}
+	batch := NewBatch(view)
+	t, err := batch.Add(ctx, q)
 	if err != nil {
-		return nil, nil, fmt.Errorf("compute %s: %w", q.Name, err)
+		return nil, nil, err
 	}
-	t.Columns = t.Columns[:len(fields)]
-	for i, dimension := range q.By {
-		if dimension.local {
-			for row, local := range t.Columns[i].Numbers {
-				t.Columns[i].Numbers[row] = startOfDay(local, view.Zone)
-			}
-		}
-	}
-	return t, groups, nil
+	groups := batch.answers[0].groups
+	return t, groups, batch.Finish(ctx)
 }
 
 // Row is Run for a query without dimensions.
@@ -72,60 +57,83 @@ func (q Query) From(relation, condition string) string {
 		strings.Join(columns, ", "), relation, condition, cmp.Or(q.Where, "true"))
 }
 
-// ScanPages runs a query for each page of a view, so that no result need hold every
-// attempt. query is given the page's condition.
-func ScanPages(ctx context.Context, view *store.View, query func(page string) string, visit func(duck.Chunk)) error {
-	for page := range view.Pages() {
-		err := view.Scan(ctx, query(page), func(chunk duck.Chunk) error {
-			visit(chunk)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
+func (q Query) relation() string {
+	if slices.ContainsFunc(q.Metrics, func(m Metric) bool { return m.priced }) {
+		return store.Priced
 	}
-	return nil
+	return store.Facts
 }
 
 func key(dimension int) string { return fmt.Sprintf("key%d", dimension) }
 
-// GroupSQL returns a number that identifies the group of an attempt in From.
-func (q Query) GroupSQL() string {
-	// DuckDB's hash of several values mixes them too weakly for small integers.
-	group := "0::UBIGINT"
+// keys names the keys in From.
+func (q Query) keys() (names []string) {
 	for i := range q.By {
-		group = fmt.Sprintf("hash(xor(%s, hash(%s)))", group, key(i))
+		names = append(names, key(i))
+	}
+	return names
+}
+
+// keySQL computes them.
+func (q Query) keySQL() (values []string) {
+	for _, dimension := range q.By {
+		values = append(values, dimension.key)
+	}
+	return values
+}
+
+// GroupSQL returns a number that identifies the group of an attempt in From.
+func (q Query) GroupSQL() string { return groupOf(q.keys()) }
+
+func groupOf(keys []string) string {
+	if len(keys) == 0 {
+		return "0::UBIGINT"
+	}
+	// DuckDB's hash of several values mixes them too weakly for small integers.
+	group := "hash(" + keys[0] + ")"
+	for _, key := range keys[1:] {
+		group = fmt.Sprintf("xor(hash(%s), hash(%s))", group, key)
 	}
 	return group
 }
 
-// aggregateSQL leaves quantiles NULL, and ends each row with its group.
-func (q Query) aggregateSQL() string {
-	var keys, periods, order, inner, outer []string
+// aggregates returns the SQL of each metric, with NULL for a quantile, and then that of a group's size.
+func aggregates(metrics []Metric) (sql []string) {
+	for _, m := range metrics {
+		sql = append(sql, cmp.Or(m.aggregate, "NULL"))
+	}
+	return append(sql, "count(*)")
+}
+
+// aggregateSQL selects what each key stands for, the aggregates, and the group.
+func (q Query) aggregateSQL(from string, aggregates []string) string {
+	var (
+		keys, inner           = q.keys(), q.keys()
+		periods, order, outer []string
+		joins                 string
+	)
 	for i, dimension := range q.By {
-		shown := strings.ReplaceAll(cmp.Or(dimension.shown, theKey), theKey, key(i))
-		keys, outer = append(keys, key(i)), append(outer, shown)
+		shown, sorted := strings.ReplaceAll(cmp.Or(dimension.shown, theKey), theKey, key(i)), key(i)
+		if dimension.names != "" {
+			shown = fmt.Sprintf("names%d.name", i)
+			sorted = shown
+			joins += fmt.Sprintf(" LEFT JOIN %s names%d ON names%[2]d.code = %s", dimension.names, i, key(i))
+		}
+		outer, order = append(outer, shown), append(order, sorted)
 		if dimension.Unit.IsInstant() {
 			periods = append(periods, key(i))
 		}
-		if order = append(order, key(i)); dimension.named {
-			order[i] = fmt.Sprint(i + 1)
-		}
 	}
-	relation := store.Facts
-	for i, m := range q.Metrics {
+	for i, aggregate := range aggregates {
 		name := fmt.Sprintf("metric%d", i)
-		inner, outer = append(inner, cmp.Or(m.aggregate, "NULL")+" AS "+name), append(outer, name)
-		if m.priced {
-			relation = store.Priced
-		}
+		inner, outer = append(inner, aggregate+" AS "+name), append(outer, name)
 	}
 	commas := func(parts []string, otherwise string) string { return cmp.Or(strings.Join(parts, ", "), otherwise) }
-	return fmt.Sprintf(`
-		SELECT %s, %s FROM (
-			SELECT %s, count(*) FROM %s GROUP BY %s WINDOW period AS (PARTITION BY %s))
-		ORDER BY %s`,
-		commas(outer, ""), q.GroupSQL(),
-		commas(slices.Concat(keys, inner), ""), q.From(relation, "true"), commas(keys, "()"), commas(periods, "true"),
-		commas(order, "1"))
+	groups := fmt.Sprintf("SELECT %s FROM %s GROUP BY %s WINDOW period AS (PARTITION BY %s)",
+		commas(inner, ""), from, commas(keys, "()"), commas(periods, "true"))
+	if q.Least > 0 {
+		groups = fmt.Sprintf("FROM (%s) QUALIFY max(metric%d) OVER (PARTITION BY %s) >= %d",
+			groups, len(aggregates)-1, commas(keys[:len(keys)-1], "true"), q.Least)
+	}
+	return fmt.Sprintf("SELECT %s, %s FROM (%s)%s ORDER BY %s", commas(outer, ""), q.GroupSQL(), groups, joins, commas(order, "1"))
 }

@@ -18,12 +18,14 @@ func TestALoneTraceIsTimedOnItsOwnClock(t *testing.T) {
 	}
 }
 
+const twoRuns = `{"benchmarks":[
+	{"id_":"a","duration":1,"metrics":{"time_to_first_token_ms":{}},"requests":{"successful":[
+		{"start_time":1788256800,"end_time":1788256802,"output_tokens":10}]}},
+	{"id_":"b","duration":1,"requests":{"successful":[
+		{"start_time":1788256900,"end_time":1788256903,"output_tokens":40}]}}]}`
+
 func TestThePauseBetweenRunsIsNoWallTime(t *testing.T) {
-	view := storetest.View(t, `{"benchmarks":[
-		{"id_":"a","duration":1,"metrics":{"time_to_first_token_ms":{}},"requests":{"successful":[
-			{"start_time":1788256800,"end_time":1788256802,"output_tokens":10}]}},
-		{"id_":"b","duration":1,"requests":{"successful":[
-			{"start_time":1788256900,"end_time":1788256903,"output_tokens":40}]}}]}`)
+	view := storetest.View(t, twoRuns)
 	if tps := Throughput.Of(summarise(t, view).Row(0)); tps != 10 {
 		t.Errorf("got %v tokens a second; want 50 over 2 + 3 s", tps)
 	}

@@ -28,8 +28,20 @@ func (s *Sample) Add(value, weight float64) {
 	}
 }
 
+// Grow makes room for n more values.
+func (s *Sample) Grow(n int) { s.values = slices.Grow(s.values, n) }
+
 // Len is the number of values, whatever their weights.
 func (s *Sample) Len() int { return len(s.values) }
+
+// effectiveLen is how many values of equal weight would tell as much (Kish, 1965).
+func (s *Sample) effectiveLen() float64 {
+	var sum, squares float64
+	for i := range s.values {
+		sum, squares = sum+s.weight(i), squares+s.weight(i)*s.weight(i)
+	}
+	return sum * sum / squares
+}
 
 func (s *Sample) weight(i int) float64 {
 	if s.weights == nil {
@@ -45,24 +57,6 @@ func (s *Sample) AddMapped(from *Sample, f func(float64) float64) {
 	}
 }
 
-// Shares returns the part of the sample that lies below the first of some rising
-// edges, from each edge to the next, and from the last on. They are unknown for
-// an empty sample.
-func (s *Sample) Shares(edges []float64) []float64 {
-	shares, total := make([]float64, len(edges)+1), 0.0
-	for i, value := range s.values {
-		bin := 0
-		for bin < len(edges) && value >= edges[bin] {
-			bin++
-		}
-		shares[bin], total = shares[bin]+s.weight(i), total+s.weight(i)
-	}
-	for i := range shares {
-		shares[i] = unit.Ratio(shares[i], total)
-	}
-	return shares
-}
-
 // Quantile returns one of Quantiles.
 func (s *Sample) Quantile(p float64) float64 { return s.Quantiles(p)[0] }
 
@@ -72,11 +66,19 @@ func (s *Sample) Quantiles(ps ...float64) []float64 {
 	if len(s.values) == 0 {
 		return slices.Repeat([]float64{unit.Unknown()}, len(ps))
 	}
-	order := s.selected
+	count, at := s.ranked(ps)
+	return interpolate(ps, count, at)
+}
+
+// ranked returns the weight of the sample, and the value at any rank that the quantiles need.
+func (s *Sample) ranked(ps []float64) (count float64, at func(rank float64) float64) {
 	if s.weights != nil {
-		order = s.weighed
+		return s.weighed(ps)
 	}
-	count, at := order(ps)
+	return s.selected(ps)
+}
+
+func interpolate(ps []float64, count float64, at func(rank float64) float64) []float64 {
 	quantiles := make([]float64, len(ps))
 	for i, p := range ps {
 		rank, fraction := math.Modf(p * (count - 1))

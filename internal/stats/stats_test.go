@@ -9,11 +9,11 @@ import (
 
 var probabilities = []float64{0.5, 0, 1, 0.1, 0.9, 0.95, 0.99}
 
-// checkQuantiles compares a sample with the sorted values that it stands for.
-func checkQuantiles(t *testing.T, sample *Sample, values []float64) {
+// checkQuantiles compares quantiles with those of the sorted values.
+func checkQuantiles(t *testing.T, quantiles, values []float64) {
 	t.Helper()
 	slices.Sort(values)
-	for i, got := range sample.Quantiles(probabilities...) {
+	for i, got := range quantiles {
 		rank := probabilities[i] * float64(len(values)-1)
 		low, high := values[int(rank)], values[int(math.Ceil(rank))]
 		if want := low + (rank-math.Floor(rank))*(high-low); !(math.Abs(got-want) <= 1e-9) {
@@ -22,16 +22,20 @@ func checkQuantiles(t *testing.T, sample *Sample, values []float64) {
 	}
 }
 
-func TestQuantilesMatchSorting(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for name, shape := range map[string]func(i, n int) float64{
+func shapes(random *rand.Rand) map[string]func(i, n int) float64 {
+	return map[string]func(i, n int) float64{
 		"heavy tail": func(int, int) float64 { return math.Exp(2 * random.NormFloat64()) },
 		"ties":       func(int, int) float64 { return float64(random.IntN(3)) },
 		"constant":   func(int, int) float64 { return 7 },
 		"rising":     func(i, _ int) float64 { return float64(i) },
 		"falling":    func(i, _ int) float64 { return float64(-i) },
 		"organ pipe": func(i, n int) float64 { return float64(min(i, n-i)) },
-	} {
+	}
+}
+
+func TestQuantilesMatchSorting(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, shape := range shapes(random) {
 		t.Run(name, func(t *testing.T) {
 			for n := 1; n < 3000; n += 1 + n/10 {
 				var sample Sample
@@ -40,8 +44,8 @@ func TestQuantilesMatchSorting(t *testing.T) {
 					values[i] = shape(i, n)
 					sample.Add(values[i], 1)
 				}
-				checkQuantiles(t, &sample, values)
-				checkQuantiles(t, &sample, values) // the first call reordered the sample
+				checkQuantiles(t, sample.Quantiles(probabilities...), values)
+				checkQuantiles(t, sample.Quantiles(probabilities...), values) // the first call reordered the sample
 			}
 		})
 	}
@@ -61,9 +65,9 @@ func TestWeightsActAsRepeats(t *testing.T) {
 				values, negatives = append(values, value), append(negatives, -value)
 			}
 		}
-		checkQuantiles(t, &sample, values)
+		checkQuantiles(t, sample.Quantiles(probabilities...), values)
 		negated.AddMapped(&sample, func(v float64) float64 { return -v })
-		checkQuantiles(t, &negated, negatives)
+		checkQuantiles(t, negated.Quantiles(probabilities...), negatives)
 		if sample.Len() != n {
 			t.Fatalf("Len = %d, want %d", sample.Len(), n)
 		}
@@ -91,15 +95,5 @@ func TestFitLine(t *testing.T) {
 		if !(miss < 1e-9) {
 			t.Errorf("FitLine(%v, %v, %v) = %+v, want %+v", test.x, test.y, test.weights, got, want)
 		}
-	}
-}
-
-func TestSharesCountWeightsAndPutAnEdgeInTheBinAboveIt(t *testing.T) {
-	var s Sample
-	for value, weight := range map[float64]float64{0.5: 1, 1: 2, 1.5: 1, 9: 4} {
-		s.Add(value, weight)
-	}
-	if got, want := s.Shares([]float64{1, 2, 5}), []float64{0.125, 0.375, 0, 0.5}; !slices.Equal(got, want) {
-		t.Errorf("got %v, want %v", got, want)
 	}
 }

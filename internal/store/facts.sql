@@ -9,6 +9,9 @@ CREATE OR REPLACE TEMP MACRO weighted_count(condition, w) AS sum(condition);
 CREATE OR REPLACE TEMP MACRO weighted_known(value, w) AS count(value);
 {{- end}}
 
+-- Nor do most time the gateway or the server.
+CREATE OR REPLACE TEMP MACRO or_zero(far_side_us) AS {{if .FarSide}}coalesce(far_side_us, 0){{else}}0::BIGINT{{end}};
+
 -- facts has a row for each selected attempt, and says what that attempt adds to
 -- each metric. A column is NULL where the attempt has no part in the metric or
 -- the log cannot tell. Times are whole microseconds, so that sums are exact.
@@ -17,6 +20,8 @@ WITH classified AS (
     SELECT *,
         CASE WHEN dated THEN start_us - waited_us END AS time_us,  -- when the request began
         {{if .Simulated}}sample_weight{{else if .Sampled}}greatest(sample_weight, 1)::DECIMAL(18, 6){{else}}1{{end}} AS weight,
+        -- A multiple of 2^-20, so that floating-point sums of it are the same in any order.
+        {{if .Simulated}}weight{{else if .Sampled}}round(weight::DOUBLE * 1048576) / 1048576{{else}}1::DOUBLE{{end}} AS exact_weight,
         NOT superseded AND outcome NOT IN {{outcomes "usage_only"}} AS is_request,
         outcome NOT IN {{outcomes "usage_only"}} AS is_attempt,
         outcome IN {{outcomes "unstated" "answered"}} AS served,  -- succeeded, at a provider
@@ -40,11 +45,11 @@ WITH classified AS (
         -- and flushed. Then the speed is beyond any server's, or far beyond most
         -- after a long wait, or the wait was long enough to hide the reasoning.
         -- Rough times tell the speed only of long replies.
-        CASE WHEN output > CASE WHEN rough THEN 250 ELSE 1 END
-            AND streaming_us >= 200::BIGINT * (output - 1)
-            AND (streaming_us >= 1000::BIGINT * (output - 1) OR 20 * streaming_us >= coalesce(e2e_us, 0))
-            AND NOT coalesce(reasoning > output // 4
-                AND ttft_us::DOUBLE * (output - reasoning) >= 0.8::DOUBLE * reasoning * streaming_us, false)
+        CASE WHEN reasoning > output // 4
+            AND ttft_us::DOUBLE * (output - reasoning) >= 0.8::DOUBLE * reasoning * streaming_us THEN NULL
+        WHEN output > CASE WHEN rough THEN 250 ELSE 1 END
+            AND (streaming_us >= 1000::BIGINT * (output - 1)
+                OR streaming_us >= 200::BIGINT * (output - 1) AND 20 * streaming_us >= coalesce(e2e_us, 0))
         THEN streaming_us END AS decode_us,
 
         -- A counter can prove earlier attempts without saying how long they took.
@@ -54,7 +59,7 @@ WITH classified AS (
         CASE WHEN queue_us <= e2e_us THEN queue_us END AS phase_queue_us,
         CASE WHEN prefill_us <= e2e_us THEN prefill_us END AS phase_prefill_us,
         CASE WHEN prefill_us IS NULL AND ttft_us <= e2e_us
-            THEN greatest(ttft_us - coalesce(gateway_us, 0) - coalesce(queue_us, 0), 0) END AS phase_first_token_us,
+            THEN greatest(ttft_us - or_zero(gateway_us) - or_zero(queue_us), 0) END AS phase_first_token_us,
         CASE WHEN e2e_us IS NOT NULL THEN coalesce(server_decode_us, streaming_us) END AS phase_decode_us
     FROM timed
 )
@@ -63,7 +68,7 @@ SELECT *,
     decode_us * 1000 // (output - 1) AS tpot_ns,
     (output - 1) * 1e6 / decode_us AS decode_tps,
     CASE WHEN output > 0 AND e2e_us > 0 THEN output * 1e6 / e2e_us END AS e2e_tps,
-    e2e_us - coalesce(phase_gateway_us, 0) - coalesce(phase_queue_us, 0) - coalesce(phase_prefill_us, 0)
+    e2e_us - or_zero(phase_gateway_us) - or_zero(phase_queue_us) - or_zero(phase_prefill_us)
         - coalesce(phase_first_token_us, 0) - coalesce(phase_decode_us, 0) AS phase_other_us,
 
     CASE WHEN counted THEN input END AS input_tokens,

@@ -21,8 +21,10 @@ WITH rated AS (
     FROM facts LEFT JOIN rates
         ON facts.model = rates.model AND facts.tier = rates.tier
         AND coalesce(time_us, {{.Undated}}) >= from_us AND coalesce(time_us, {{.Undated}}) < until_us
+        {{if .Hours -}}
         AND coalesce(time_us // 60000000 % 1440, -1) >= from_minute
         AND coalesce(time_us // 60000000 % 1440, -1) < until_minute
+        {{end -}}
         AND input > above AND input <= up_to
 ), costed AS (
     SELECT *,

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/duck"
 	"github.com/hindcast/hindcast/internal/price"
 	"github.com/hindcast/hindcast/internal/request"
 )
@@ -33,18 +32,6 @@ type Rate struct {
 	Tier   request.Tier
 	Own    bool // from the user's price file
 	model  uint32
-}
-
-// Names returns the names of the label codes that a query yields.
-func (v *View) Names(ctx context.Context, codes string) (map[uint32]string, error) {
-	names := map[uint32]string{}
-	return names, v.Scan(ctx, "SELECT code, name FROM names WHERE code IN ("+codes+")", func(chunk duck.Chunk) error {
-		codes := duck.Read[uint32](chunk, 0).Values
-		for i, name := range duck.ReadTexts(chunk, 1) {
-			names[codes[i]] = name
-		}
-		return nil
-	})
 }
 
 // definePrices lists the rates of some models, and defines Priced.
@@ -75,7 +62,7 @@ func (v *View) definePrices(ctx context.Context, models map[uint32]string, simul
 	}
 	return define(ctx, v.DB, "priced.sql", map[string]any{
 		"Undated": undated.UnixMicro(), "Free": Free, "Own": Own, "Logged": Logged, "Book": Book, "Simulated": simulated,
-		"Discount": v.discountSQL(models),
+		"Discount": v.discountSQL(models), "Hours": slices.ContainsFunc(v.Rates, func(r Rate) bool { return !r.AllDay() }),
 	})
 }
 

@@ -64,7 +64,8 @@ func (s *Store) View(ctx context.Context, selection Selection) (*View, error) {
 	survey, err := v.Integers(ctx, fmt.Sprintf(`
 		SELECT max(row_id) + 1, count(*) FILTER (sample_weight > 1),
 			count(*) FILTER (role = %d AND superseded),
-			min(start_us - waited_us) FILTER (dated), max(start_us) FILTER (dated)
+			min(start_us - waited_us) FILTER (dated), max(start_us) FILTER (dated),
+			count(gateway_us) + count(queue_us) + count(prefill_us)
 		FROM %s`, request.AttemptRow, Everything))
 	if err != nil {
 		return nil, err
@@ -72,18 +73,21 @@ func (s *Store) View(ctx context.Context, selection Selection) (*View, error) {
 	v.rowIDs, v.Sampled = survey[0], survey[1] > 0
 	err = define(ctx, v.DB, "facts.sql", map[string]any{
 		"Everything": Everything, "Condition": condition, "Sampled": v.Sampled,
-		"RowsShowRetries": survey[2] > 0,
-		"Offset":          zoneOffset(v.Zone, time.UnixMicro(survey[3]), time.UnixMicro(survey[4])),
+		"RowsShowRetries": survey[2] > 0, "FarSide": survey[5] > 0,
+		"Offset": zoneOffset(v.Zone, time.UnixMicro(survey[3]), time.UnixMicro(survey[4])),
 	})
 	if err != nil {
 		return nil, err
 	}
-	models, err := v.Names(ctx, "SELECT model FROM "+Everything)
+	models, err := v.NamesIn(ctx, "SELECT model FROM "+Everything)
 	if err != nil {
 		return nil, err
 	}
 	return v, v.definePrices(ctx, models, false)
 }
+
+// Size is about the number of attempts in the store, selected or not.
+func (v *View) Size() int { return int(v.rowIDs) }
 
 // Pages yields conditions that split the view into parts whose rows fit in memory.
 func (v *View) Pages() iter.Seq[string] {

@@ -87,7 +87,7 @@ func (e *evidence) readStretches(ctx context.Context, own bool) (all []measureme
 	if err != nil {
 		return nil, err
 	}
-	names, err := e.view.Names(ctx, "SELECT unnest([model, provider]) FROM "+store.Facts)
+	names, err := e.view.NamesIn(ctx, "SELECT unnest([model, provider]) FROM "+store.Facts)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func (e *evidence) readRuns(ctx context.Context) (all []measurement, err error) 
 	if err != nil {
 		return nil, err
 	}
-	names, err := e.view.Names(ctx, summarised)
+	names, err := e.view.NamesIn(ctx, summarised)
 	if err != nil {
 		return nil, err
 	}

@@ -163,11 +163,11 @@ func (l *Reading) class(key classKey) int32 {
 }
 
 func (l *Reading) nameClasses(ctx context.Context, view *store.View) error {
-	codes := []string{"0"}
+	var codes []uint32
 	for key := range l.classes {
-		codes = append(codes, fmt.Sprint(key.model), fmt.Sprint(key.provider))
+		codes = append(codes, key.model, key.provider)
 	}
-	names, err := view.Names(ctx, strings.Join(codes, ", "))
+	names, err := view.Names(ctx, codes)
 	l.Classes = make([]Class, len(l.classes))
 	for key, index := range l.classes {
 		l.Classes[index] = Class{Model: names[key.model], Provider: names[key.provider], Tier: key.tier}

@@ -1,0 +1,97 @@
+package metric
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hindcast/hindcast/internal/table"
+)
+
+// AddTogether is Add for several queries with the same Where, at the cost of one. It sums
+// the attempts by all their dimensions at once, so those should make few groups.
+func (b *Batch) AddTogether(ctx context.Context, queries ...Query) ([]*table.Table, error) {
+	var (
+		finest = Query{Where: queries[0].Where}
+		parts  partials
+		merged = make([][]string, len(queries))
+	)
+	for i, q := range queries {
+		finest.By, finest.Metrics = With(finest.By, q.By...), append(finest.Metrics, q.Metrics...)
+		for _, aggregate := range aggregates(q.Metrics) {
+			merged[i] = append(merged[i], parts.split(aggregate))
+		}
+	}
+	columns := finest.keys()
+	for i, part := range parts {
+		columns = append(columns, part+" AS "+partial(i))
+	}
+	err := b.view.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE TEMP TABLE partials AS SELECT %s FROM %s GROUP BY ALL",
+		strings.Join(columns, ", "), finest.From(finest.relation(), "true")))
+	if err != nil {
+		return nil, fmt.Errorf("compute %s: %w", queries[0].Name, err)
+	}
+	tables := make([]*table.Table, len(queries))
+	for i, q := range queries {
+		columns := []string{"COLUMNS('^partial')"}
+		for j, dimension := range q.By {
+			columns = append(columns, key(slices.Index(finest.By, dimension))+" AS "+key(j))
+		}
+		if tables[i], err = b.aggregate(ctx, q, "(SELECT "+strings.Join(columns, ", ")+" FROM partials)", merged[i]); err != nil {
+			return nil, err
+		}
+	}
+	return tables, nil
+}
+
+// partials is the SQL of what is computed for each of the finest groups.
+type partials []string
+
+func partial(i int) string { return fmt.Sprint("partial", i) }
+
+// merges says how the results of each aggregate function combine. A metric
+// that uses another is refused by DuckDB, which will not find its columns.
+var merges = map[string]string{
+	"weighted_sum": "sum(%s)", "weighted_count": "sum(%s)", "weighted_known": "sum(%s)", "sum": "sum(%s)",
+	"count": "coalesce(sum(%s), 0)", "min": "min(%s)", "max": "max(%s)", "bool_or": "bool_or(%s)", "bool_and": "bool_and(%s)",
+}
+
+var call = regexp.MustCompile(`(\w+)\(`)
+
+// split rewrites an aggregate over attempts as one over partials, and adds those that it needs.
+func (p *partials) split(aggregate string) string {
+	at := call.FindStringSubmatchIndex(aggregate)
+	if at == nil {
+		return aggregate
+	}
+	start, function, open := at[0], aggregate[at[2]:at[3]], at[1]
+	end := open + closing(aggregate[open:])
+	merge, known := merges[function]
+	if !known || strings.HasPrefix(aggregate[end+1:], " OVER ") { // a window is over groups already
+		return aggregate[:open] + p.split(aggregate[open:])
+	}
+	part := aggregate[start : end+1]
+	if value, distinct := strings.CutPrefix(aggregate[open:end], "DISTINCT "); distinct {
+		part, merge = value, function+"(DISTINCT %s)" // so the value divides the groups further
+	}
+	if !slices.Contains(*p, part) {
+		*p = append(*p, part)
+	}
+	return aggregate[:start] + fmt.Sprintf(merge, partial(slices.Index(*p, part))) + p.split(aggregate[end+1:])
+}
+
+// closing returns the index of the first ")" in sql that nothing in it opens.
+func closing(sql string) int {
+	depth := 0
+	return strings.IndexFunc(sql, func(r rune) bool {
+		switch r {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		return depth < 0
+	})
+}

@@ -1,0 +1,57 @@
+package metric
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/hindcast/hindcast/internal/duck"
+	"github.com/hindcast/hindcast/internal/stats"
+	"github.com/hindcast/hindcast/internal/store"
+)
+
+// Samples returns, for each group, a sample of each SQL value. NULLs are left
+// out. The keys of the map mean nothing. The query must select few enough attempts to hold.
+func (q Query) Samples(ctx context.Context, view *store.View, values ...string) (map[uint64][]stats.Sample, error) {
+	var busy sync.Mutex
+	groups := map[uint64][]stats.Sample{}
+	query := fmt.Sprintf("SELECT %s, exact_weight, (%s)::DOUBLE FROM %s",
+		q.GroupSQL(), strings.Join(values, ")::DOUBLE, ("), q.From(store.Facts, "true"))
+	return groups, view.Stream(ctx, query, func(chunk duck.Chunk) {
+		vectors := make([]duck.Vector[float64], len(values))
+		for i := range vectors {
+			vectors[i] = duck.Read[float64](chunk, 2+i)
+		}
+		weights := duck.Read[float64](chunk, 1).Values
+		busy.Lock()
+		defer busy.Unlock()
+		for row, group := range duck.Read[uint64](chunk, 0).Values {
+			samples, seen := groups[group]
+			if !seen {
+				samples = make([]stats.Sample, len(values))
+				groups[group] = samples
+			}
+			for i, vector := range vectors {
+				if value, known := vector.At(row); known {
+					samples[i].Add(value, weights[row])
+				}
+			}
+		}
+	})
+}
+
+// ScanPages runs a query for each page of a view, so that no result need hold every
+// attempt. query is given the page's condition. Unlike a stream, pages keep their order.
+func ScanPages(ctx context.Context, view *store.View, query func(page string) string, visit func(duck.Chunk)) error {
+	for page := range view.Pages() {
+		err := view.Scan(ctx, query(page), func(chunk duck.Chunk) error {
+			visit(chunk)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -123,7 +123,7 @@ func TestDiagnosis(t *testing.T) {
 			both(oneIn(151, refuse(500)), oneIn(125, refuse(429))), "errors", "1.4% of requests failed: 21 of 1,500",
 		},
 		"failures among 429s that were retried": {
-			both(retryOneIn(19, refuse(429)), oneIn(50, refuse(500))), "rate_limit errors", "error is server_error",
+			both(retryOneIn(19, refuse(429)), oneIn(50, refuse(500))), "rate_limit errors", "error is server error",
 		},
 		"empty answers": {oneIn(20, func(c *call) { c.output = 0 }), "empty_answers", "these 75"},
 		"late starts":   {oneIn(30, func(c *call) { c.ttft += 60 }), "long_tail", "a late first token"},

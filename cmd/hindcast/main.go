@@ -13,6 +13,7 @@ import (
 	"syscall"
 	_ "time/tzdata" // so that --tz works where the system has no zone files
 
+	"github.com/mattn/go-runewidth"
 	"github.com/hindcast/hindcast/internal/plaintext"
 )
 
@@ -21,6 +22,8 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	// A closed pipe must be an error, not death, or temporary files would stay.
 	signal.Ignore(syscall.SIGPIPE)
+	// A Chinese locale would count dashes and arrows as two columns, which few terminals do.
+	runewidth.DefaultCondition.EastAsianWidth = os.Getenv("RUNEWIDTH_EASTASIAN") == "1"
 	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

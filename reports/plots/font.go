@@ -1,12 +1,16 @@
 package plots
 
 import (
+	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 
 	"codeberg.org/go-fonts/liberation/liberationsansbold"
 	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"golang.org/x/image/font/opentype"
+	"golang.org/x/image/font/sfnt"
 )
 
 // Liberation Sans has the widths of Arial and Helvetica, so a layout measured
@@ -29,28 +33,43 @@ func builtIn(ttf []byte) func() *opentype.Font {
 	})
 }
 
-// A font for Chinese, Japanese and Korean is too large to build in.
-var cjkPaths = []string{
-	"/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc",
-	"/usr/share/fonts/noto-cjk/NotoSansCJK-Regular.ttc",
-	"/usr/share/fonts/google-noto-sans-cjk-fonts/NotoSansCJK-Regular.ttc",
-	"/usr/share/fonts/truetype/wqy/wqy-microhei.ttc",
-	"/System/Library/Fonts/Hiragino Sans GB.ttc",
-	"/System/Library/Fonts/Supplemental/Arial Unicode.ttf",
-	`C:\Windows\Fonts\msyh.ttc`,
-	`C:\Windows\Fonts\simsun.ttc`,
+// A font for Chinese, Japanese and Korean is too large to build in. These are
+// the beginnings of the names of such fonts' files, in lower case, best first.
+var cjkFiles = []string{
+	"notosanscjk-regular.", "notosanscjksc-regular.", "notosanssc-regular.", "sourcehansans-regular.", "sourcehansanssc-regular.",
+	"sourcehansanscn-regular.", "hiragino sans gb.", "msyh.", "wqy-microhei.", "wqy-zenhei.", "droidsansfallback", "arial unicode.", "simsun.",
 }
 
-// cjkFont returns the system's font for those scripts, or nil.
-var cjkFont = sync.OnceValue(func() *opentype.Font {
-	for _, path := range cjkPaths {
-		if f, err := readFont(path); err == nil {
-			return f
+// fallbackFont returns the system's font for those scripts, or nil.
+var fallbackFont = sync.OnceValue(func() *opentype.Font {
+	home, _ := os.UserHomeDir() // without one, its folders are simply not found
+	return findFont(
+		"/usr/share/fonts", "/usr/local/share/fonts", home+"/.local/share/fonts", home+"/.fonts",
+		"/System/Library/Fonts", "/Library/Fonts", home+"/Library/Fonts", `C:\Windows\Fonts`)
+})
+
+func findFont(folders ...string) *opentype.Font {
+	var paths []string
+	for _, folder := range folders {
+		_ = fs.WalkDir(os.DirFS(folder), ".", func(path string, _ fs.DirEntry, _ error) error { // which passes over every error
+			paths = append(paths, filepath.Join(folder, path))
+			return nil
+		})
+	}
+	for _, name := range cjkFiles {
+		for _, path := range paths {
+			if strings.HasPrefix(strings.ToLower(filepath.Base(path)), name) {
+				if f, err := readFont(path); err == nil {
+					return f
+				}
+			}
 		}
 	}
 	return nil
-})
+}
 
+// readFont prefers a collection's face for Simplified Chinese. The first is
+// usually the Japanese one, which draws characters such as 门 and 直 otherwise.
 func readFont(path string) (*opentype.Font, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -60,10 +79,20 @@ func readFont(path string) (*opentype.Font, error) {
 	if err != nil {
 		return nil, err
 	}
+	for i := range collection.NumFonts() {
+		if f, err := collection.Font(i); err == nil {
+			if family, _ := f.Name(nil, sfnt.NameIDFamily); strings.HasSuffix(family, " SC") {
+				return f, nil
+			}
+		}
+	}
 	return collection.Font(0)
 }
 
 func hasGlyph(f *opentype.Font, r rune) bool {
+	if f == nil {
+		return false
+	}
 	index, err := f.GlyphIndex(nil, r)
 	return err == nil && index != 0
 }

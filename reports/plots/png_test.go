@@ -7,9 +7,13 @@ import (
 	"image/png"
 	"io"
 	"math"
+	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"golang.org/x/image/font/opentype"
+	"golang.org/x/image/font/sfnt"
 
 	"github.com/hindcast/hindcast/internal/unit"
 	"github.com/hindcast/hindcast/reports/doc"
@@ -100,6 +104,26 @@ func TestIdeographsAreNeverBlank(t *testing.T) {
 	c.Title = "延迟"
 	if longestRuns(t, c)[strongInk] == (image.Point{}) {
 		t.Error("the title is blank")
+	}
+}
+
+func TestBoxesAreExplained(t *testing.T) {
+	for name, want := range map[string]bool{"客服": true, "support": false} {
+		d := standalone(chartOf(doc.StackedBars, names("Team", name), numbers("Cost", unit.USD, 1)), time.UTC)
+		before := len(d.labels)
+		d.explainBoxes(func() *opentype.Font { return findFont(t.TempDir()) })
+		if explained := len(d.labels) > before; explained != want {
+			t.Errorf("%s: explained is %t", name, explained)
+		}
+	}
+}
+
+func TestChineseIsNotDrawnWithJapaneseForms(t *testing.T) {
+	if fallbackFont() == nil {
+		t.Skip("no font for Chinese is installed")
+	}
+	if family, err := fallbackFont().Name(nil, sfnt.NameIDFamily); err != nil || strings.HasSuffix(family, " JP") {
+		t.Errorf("the font is %s: %v", family, err)
 	}
 }
 

@@ -28,7 +28,8 @@ func InlineSVG(c doc.Chart, zone *time.Location, width Width) string {
 // svgRoot replaces gonum's root element, which has no accessible name and
 // cannot stand inside HTML.
 const svgRoot = `<svg xmlns="http://www.w3.org/2000/svg" role="img" width="%[1]g" height="%[2]g" viewBox="0 0 %[1]g %[2]g"` +
-	` font-family="'Liberation Sans', Arial, Helvetica, sans-serif" text-rendering="geometricPrecision" stroke-linejoin="round">
+	` font-family="'Liberation Sans', Arial, Helvetica, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"` +
+	` text-rendering="geometricPrecision" stroke-linejoin="round">
 <title>%[3]s</title>
 <desc>%[4]s</desc>
 <g%[5]s`

@@ -9,9 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -40,7 +44,11 @@ func WriteAll(ctx context.Context, files ...File) error {
 			if err := groupCtx.Err(); err != nil {
 				return err
 			}
+			Sweep(file.Path)
 			if err := write(drafts[i], file.Write); err != nil {
+				if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == drafts[i] {
+					err = failure.Err // the draft's name means nothing to the user
+				}
 				return fmt.Errorf("write %s: %w", file.Path, err)
 			}
 			return nil
@@ -55,6 +63,25 @@ func WriteAll(ctx context.Context, files ...File) error {
 		}
 	}
 	return nil
+}
+
+// abandonedAfter is far longer than any process takes over a draft.
+const abandonedAfter = 24 * time.Hour
+
+// Sweep removes the drafts of path that a killed process left. They are named
+// .NAME.RANDOM.tmp, and may be folders. It does what it can: they only take up room.
+func Sweep(path string) {
+	folder := filepath.Dir(path)
+	isDraft := regexp.MustCompile(`^\.` + regexp.QuoteMeta(strings.ToValidUTF8(filepath.Base(path), "\ufffd")) + `\.([A-Z2-7]{8}|\d{6,10})\.tmp$`)
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !isDraft.MatchString(entry.Name()) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(filepath.Join(folder, entry.Name()))
+		}
+	}
 }
 
 func write(path string, fill func(io.Writer) error) (err error) {

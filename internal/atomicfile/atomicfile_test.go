@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 )
 
 func writes(text string, then func() error) func(io.Writer) error {
@@ -78,4 +79,27 @@ func TestWriteAllLeavesNoDraftBesideAFolderInTheWay(t *testing.T) {
 		t.Fatal(err)
 	}
 	checkFolder(t, parent, nil)
+}
+
+func TestOnlyOldDraftsOfTheSameFileAreSwept(t *testing.T) {
+	folder, kept := t.TempDir(), map[string]string{"a": "new"}
+	for name, c := range map[string]struct {
+		age  time.Duration
+		kept bool
+	}{
+		".a.ABCDEF23.tmp": {2 * abandonedAfter, false}, ".a.2370720905.tmp": {2 * abandonedAfter, false},
+		".a.ABCDEF24.tmp": {time.Hour, true}, ".b.ABCDEF23.tmp": {2 * abandonedAfter, true}, ".a.backup.tmp": {2 * abandonedAfter, true},
+	} {
+		path, then := filepath.Join(folder, name), time.Now().Add(-c.age)
+		if err := errors.Join(os.WriteFile(path, nil, 0o666), os.Chtimes(path, then, then)); err != nil {
+			t.Fatal(err)
+		}
+		if c.kept {
+			kept[name] = ""
+		}
+	}
+	if err := WriteAll(t.Context(), File{filepath.Join(folder, "a"), writes("new", succeed)}); err != nil {
+		t.Fatal(err)
+	}
+	checkFolder(t, folder, kept)
 }

@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hindcast/hindcast/internal/atomicfile"
 	"github.com/hindcast/hindcast/internal/duck"
 )
 
@@ -58,6 +59,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 // Update calls change with the store at path, which it locks meanwhile. A store
 // that did not exist appears only if change succeeds.
 func Update(ctx context.Context, path string, change func(*Store) error) error {
+	atomicfile.Sweep(path)
 	// Opening for writing can alter a file, so first make sure that it is ours.
 	existing, err := Open(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/hindcast/hindcast/internal/metric"
 	"github.com/urfave/cli/v2"
 )
 
@@ -25,9 +26,9 @@ func (s *session) completion(c *cli.Context) (err error) {
 	var script string
 	switch strings.Join(c.Args().Slice(), " ") {
 	case "bash":
-		script = bashCompletion(c.App)
+		script = fmt.Sprintf(bashCompletion, chooseWords(c.App))
 	case "zsh":
-		script = "autoload -U compinit bashcompinit\n(( $+functions[compdef] )) || compinit\nbashcompinit\n" + bashCompletion(c.App)
+		script = fmt.Sprintf(zshCompletion, chooseWords(c.App))
 	case "fish":
 		script = fishCompletion(c.App)
 	default:
@@ -37,36 +38,67 @@ func (s *session) completion(c *cli.Context) (err error) {
 	return err
 }
 
-// bashCompletion leaves whatever is no command or option to the shell, which completes file names.
-func bashCompletion(app *cli.App) string {
-	var commands, cases strings.Builder
-	for _, command := range app.Commands {
-		fmt.Fprintf(&commands, " %s", command.Name)
-		fmt.Fprintf(&cases, "        %s) words='", command.Name)
-		for _, flag := range command.Flags {
-			fmt.Fprintf(&cases, " --%s", flag.Names()[0])
-		}
-		cases.WriteString("' ;;\n")
+// An offer is the words that may follow another. The shell completes file names wherever there is none.
+type offer struct{ after, words string }
+
+func offers(app *cli.App) []offer {
+	var commands, dimensions []string
+	for _, command := range app.VisibleCommands() {
+		commands = append(commands, command.Name)
 	}
-	return fmt.Sprintf(`_hindcast() {
-    local typed=${COMP_WORDS[COMP_CWORD]} words=
-    if ((COMP_CWORD == 1)); then
-        words='%s'
-    elif [[ $typed == -* ]]; then
-        case ${COMP_WORDS[1]} in
-%s        esac
-    fi
-    COMPREPLY=($(compgen -W "$words" -- "$typed"))
+	for _, dimension := range metric.Dimensions() {
+		dimensions = append(dimensions, dimension.Name)
+	}
+	return []offer{
+		{"hindcast", strings.Join(commands, " ")}, {"help", strings.Join(commands, " ")}, {"completion", "bash zsh fish"},
+		{"--by", strings.Join(dimensions, " ")}, {"--format", "text json md csv html"}, {"--date-order", "dmy mdy"},
+	}
+}
+
+// chooseWords is the part that bash and zsh share. It sets $offered from $subcommand, $previous and $typed.
+func chooseWords(app *cli.App) string {
+	var script strings.Builder
+	script.WriteString("    case $previous in\n")
+	for _, o := range offers(app) {
+		fmt.Fprintf(&script, "        %s) offered='%s' ;;\n", o.after, o.words)
+	}
+	script.WriteString("    esac\n    [[ $typed == -* ]] && case $subcommand in\n        -*) offered='--help --version' ;;\n")
+	for _, command := range app.VisibleCommands() {
+		fmt.Fprintf(&script, "        %s) offered='--help", command.Name)
+		for _, flag := range command.Flags {
+			fmt.Fprintf(&script, " --%s", flag.Names()[0])
+		}
+		script.WriteString("' ;;\n")
+	}
+	return script.String() + "    esac\n"
+}
+
+const bashCompletion = `_hindcast() {
+    local subcommand=${COMP_WORDS[1]} previous=${COMP_WORDS[COMP_CWORD-1]} typed=${COMP_WORDS[COMP_CWORD]} offered=
+    ((COMP_CWORD == 1)) && previous=hindcast
+%s    COMPREPLY=($(compgen -W "$offered" -- "$typed"))
 }
 complete -o default -F _hindcast hindcast
-`, &commands, &cases)
+`
+
+const zshCompletion = `_hindcast() {
+    local subcommand=${words[2]} previous=${words[CURRENT-1]} typed=${words[CURRENT]} offered=
+    ((CURRENT == 2)) && previous=hindcast
+%s    compset -P '--*=' && offered=
+    compadd -- ${=offered} || _files
 }
+(( $+functions[compdef] )) || { autoload -U compinit && compinit }
+compdef _hindcast hindcast
+`
 
 // fishCompletion is not cli's own, which turns the completion of file names off.
 func fishCompletion(app *cli.App) string {
 	var script strings.Builder
-	for _, command := range app.Commands {
-		fmt.Fprintf(&script, "complete -c hindcast -n __fish_use_subcommand -f -a %s\n", command.Name)
+	for _, o := range offers(app) {
+		fmt.Fprintf(&script, "complete -c hindcast -n 'contains -- (basename -- (commandline -opc)[-1]) %s' -f -a '%s'\n", o.after, o.words)
+	}
+	script.WriteString("complete -c hindcast -l help\ncomplete -c hindcast -n __fish_use_subcommand -l version\n")
+	for _, command := range app.VisibleCommands() {
 		for _, flag := range command.Flags {
 			fmt.Fprintf(&script, "complete -c hindcast -n '__fish_seen_subcommand_from %s' -l %s\n", command.Name, flag.Names()[0])
 		}

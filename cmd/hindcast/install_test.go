@@ -2,7 +2,6 @@ package main
 
 import (
 	"compress/gzip"
-	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -21,17 +20,32 @@ func TestDemoNeedsNoCheckout(t *testing.T) {
 	}
 }
 
-func TestBashCompletesCommandsAndOptions(t *testing.T) {
-	for line, want := range map[string]string{"inv": "investigate", "cost logs --bud": "--budget", "cost lo": "", "analyze --bud": ""} {
-		script := succeed(t, "completion", "bash") +
-			"COMP_WORDS=(hindcast " + line + `); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _hindcast; printf %s "${COMPREPLY[*]}"`
-		got, err := exec.CommandContext(t.Context(), "bash", "-c", script).CombinedOutput()
-		if errors.Is(err, exec.ErrNotFound) {
-			t.Skip("bash is not installed")
-		}
-		if err != nil || string(got) != want {
-			t.Errorf("%q completes to %q, %v; want %q", line, got, err, want)
-		}
+func TestShellsCompleteCommandsOptionsAndValues(t *testing.T) {
+	// Each prints what it offers for LINE. zsh has no way to ask but a terminal, so its built-ins are replaced.
+	for shell, c := range map[string]struct{ before, after, files string }{
+		"bash": {after: `COMP_WORDS=(LINE); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _hindcast; echo "${COMPREPLY[*]}"`},
+		"zsh": {
+			before: `compdef() {}; compset() { false }; _files() { echo files }
+				compadd() { shift; local found=(${(M)@:#$typed*}); (($#found)) && echo $found }` + "\n",
+			after: `words=(LINE); CURRENT=$#words; _hindcast`, files: "files",
+		},
+		"fish": {after: `complete -C 'LINE' | cut -f 1`, files: "testdata/"},
+	} {
+		t.Run(shell, func(t *testing.T) {
+			if _, err := exec.LookPath(shell); err != nil {
+				t.Skip("it is not installed")
+			}
+			script := c.before + succeed(t, "completion", shell)
+			for line, want := range map[string]string{
+				"inv": "investigate", "help inv": "investigate", "cost logs --budg": "--budget", "analyze --budg": "",
+				"analyze --by mod": "model", "cost --prices testd": c.files,
+			} {
+				got, _ := exec.CommandContext(t.Context(), shell, "-c", script+strings.Replace(c.after, "LINE", "hindcast "+line, 1)).CombinedOutput()
+				if offered := strings.TrimSpace(string(got)); offered != want && (want != "" || offered != "files") {
+					t.Errorf("%q completes to %q; want %q", line, offered, want)
+				}
+			}
+		})
 	}
 }
 

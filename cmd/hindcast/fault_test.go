@@ -4,15 +4,18 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/hindcast/hindcast/internal/synth"
 )
@@ -77,6 +80,9 @@ func TestAnImportThatIsCutShortChangesNothing(t *testing.T) {
 		if got := invoke(t.Context(), "", "analyze", "--db", database); !strings.Contains(got.stderr, "in use by another process") {
 			t.Errorf("reading meanwhile: %+v", got)
 		}
+		if got := invoke(t.Context(), calls, "ingest", "-", "--db", database); !strings.Contains(got.stderr, "in use by another process") {
+			t.Errorf("importing meanwhile: %+v", got)
+		}
 		if err := importing.Process.Signal(sig); err != nil || importing.Wait() == nil {
 			t.Fatalf("%v did not stop the import: %v", sig, err)
 		}
@@ -107,4 +113,140 @@ func TestAReportThatCannotBeWrittenLeavesTheOldOne(t *testing.T) {
 	if len(left)+len(plots) != 1 || readFile(t, left[0]) != "the old report" {
 		t.Errorf("left %q and %q", left, plots)
 	}
+}
+
+func TestAReportThatIsStoppedLeavesNoFileHalfWritten(t *testing.T) {
+	const old = "the old report"
+	for _, sig := range []os.Signal{os.Kill, os.Interrupt} {
+		folder := t.TempDir()
+		page := writeFile(t, folder, "report.html", old)
+		drafts := func() []string {
+			found, _ := filepath.Glob(filepath.Join(folder, ".*.tmp"))
+			return found
+		}
+		reporting := program(t, 0, "report", samples+"table", "-o", folder)
+		if err := reporting.Start(); err != nil {
+			t.Fatal(err)
+		}
+		ended := make(chan error, 1)
+		go func() { ended <- reporting.Wait() }()
+		for len(drafts()) == 0 && len(ended) == 0 {
+			time.Sleep(time.Millisecond)
+		}
+		_ = reporting.Process.Signal(sig) // which may come too late, and then the new page must be whole
+		<-ended
+		if text := readFile(t, page); text != old && !strings.HasSuffix(strings.TrimSpace(text), "</html>") {
+			t.Errorf("after %v the page has %d bytes", sig, len(text))
+		}
+		if sig == os.Interrupt && len(drafts()) > 0 {
+			t.Errorf("%v left %q", sig, drafts())
+		}
+		// What a kill leaves is hidden, and so is never taken for a log.
+		writeFile(t, folder, "calls.csv", calls)
+		if n := requestsIn(t, folder); n != 3.0 {
+			t.Errorf("%v requests in the folder after %v", n, sig)
+		}
+	}
+}
+
+func TestAClosedPipeIsSilentAndKeepsTheExitCode(t *testing.T) {
+	rejects := writeFile(t, t.TempDir(), "bad.csv", calls+"2026-09-02T11:00:00Z,d,gpt-5,web,200,-5,,1,,50\n")
+	for log, want := range map[string]int{samples + "table": exitDone, rejects: exitRejected} {
+		reader, writer, err := os.Pipe()
+		if err != nil || reader.Close() != nil {
+			t.Fatal(err)
+		}
+		var stderr strings.Builder
+		analysing := program(t, 0, "analyze", log)
+		analysing.Stdout, analysing.Stderr = writer, &stderr
+		err = errors.Join(analysing.Run(), writer.Close())
+		if analysing.ProcessState.ExitCode() != want || strings.Contains(stderr.String(), "pipe") {
+			t.Errorf("%s: %v, %s; want exit %d", log, err, &stderr, want)
+		}
+	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
+
+func TestPrintingToAFullDiskFails(t *testing.T) {
+	var stderr strings.Builder
+	code := run(t.Context(), []string{"analyze", "-", "--json"}, strings.NewReader(calls), fullDisk{}, &stderr)
+	if code != exitFailed || !strings.Contains(stderr.String(), "no space left") {
+		t.Errorf("exit %d: %s", code, &stderr)
+	}
+}
+
+// everyCommand runs each command that reads traffic. It works in a new folder.
+func everyCommand(t *testing.T, content string, flags []string, check func(command string, got outcome)) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	writeFile(t, ".", "log", content)
+	for _, line := range []string{
+		"report log -o out", "analyze log --by day", "investigate log", "compare log log", "whatif log --tps 30:50 --quota 7M/day --tpm 600k",
+		"capacity log", "cost log --budget 1000", "export log -o out.parquet", "prices log", `sql FROM"requests" log`,
+	} {
+		args := strings.Fields(line)
+		check(args[0], invoke(t.Context(), "", slices.Concat(args, flags)...))
+	}
+}
+
+func TestEveryCommandRefusesAnEmptyFile(t *testing.T) {
+	header, _, _ := strings.Cut(calls, "\n")
+	for _, content := range []string{"", header} {
+		everyCommand(t, content, nil, func(command string, got outcome) {
+			if left, _ := filepath.Glob("out*"); got.code != exitFailed || !strings.Contains(got.stderr, "found no LLM requests") || len(left) > 0 {
+				t.Errorf("%s of %q: %+v, leaving %q", command, content, got, left)
+			}
+		})
+	}
+}
+
+func TestAnEmptySelectionGivesNoFigures(t *testing.T) {
+	everyCommand(t, readFile(t, samples+"table/requests.csv"), []string{"--since", "2030-01-01"}, func(command string, got outcome) {
+		if isList := command == "sql" || command == "prices"; isList && got.code == exitDone && !strings.Contains(got.stdout, "gpt-5") {
+			return
+		}
+		if got.code != exitFailed || got.stdout != "" || got.stderr == "" {
+			t.Errorf("%s: %+v", command, got)
+		}
+	})
+}
+
+func TestAbsurdRecordsAreRejectedAndChangeNoFigure(t *testing.T) {
+	sound := readFile(t, samples+"table/requests.csv")
+	const absurd = `0001-01-01T00:00:00Z,x1,gpt-5,,,,,200,1,,1,,50,
+9999-12-31T00:00:00Z,x2,gpt-5,,,,,200,1,,1,,50,
+2026-09-15T10:00:00Z,x3,gpt-5,,,,,200,1,,-5,,50,
+2026-09-15T10:00:00Z,x4,gpt-5,,,,,200,1e30,,1,,50,
+2026-09-15T10:00:00Z,x5,gpt-5,,,,,200,1,,1,,1e300,
+2026-09-15T10:00:00Z,x6,gpt-5,,,,,200,1,,1,60,50,
+2026-09-15T10:00:00Z,x7,gpt-5,,,,,200,1,,1,,50,-5
+`
+	everyCommand(t, sound+absurd, nil, func(command string, got outcome) {
+		if got.code != exitRejected || strings.Count(got.stderr, "log:4") < 7 {
+			t.Errorf("%s: exit %d: %s", command, got.code, got.stderr)
+		}
+	})
+	backwards := writeFile(t, ".", "backwards.csv", "start_time,end_time,model,output_tokens\n2026-09-15T10:00:09Z,2026-09-15T10:00:00Z,gpt-5,1\n")
+	got := invoke(t.Context(), "", "analyze", "log", backwards, "--json")
+	if !strings.Contains(got.stderr, "it ends before it starts") {
+		t.Errorf("it warned: %s", got.stderr)
+	}
+	expect(t, tablesOf(t, got.stdout)["summary"][0], tablesOf(t, succeed(t, "analyze", writeFile(t, ".", "sound", sound), "--json"))["summary"][0])
+}
+
+func TestDatesDecadesApartMakeNoLongTable(t *testing.T) {
+	const strays = "2015-01-02T00:00:00Z,x1,gpt-5,,,,,200,1,,1,,50,\n2099-12-30T00:00:00Z,x2,gpt-5,,,,,200,1,,1,,50,\n"
+	everyCommand(t, readFile(t, samples+"table/requests.csv")+strays, []string{"--json"}, func(command string, got outcome) {
+		if command == "export" {
+			return // which prints no tables
+		}
+		for name, rows := range tablesOf(t, got.stdout) {
+			if len(rows) > 2000 { // the 85 years have 31,000 days
+				t.Errorf("%s of %s has %d rows", name, command, len(rows))
+			}
+		}
+	})
 }

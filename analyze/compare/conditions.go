@@ -32,17 +32,12 @@ func (s *side) modelShares() map[string]float64 {
 
 // sayModels names the side's models, as its requests or else its summaries do.
 func (s *side) sayModels() string {
-	const mostNamed = 3
 	names := slices.Collect(maps.Keys(s.modelShares()))
 	for _, run := range s.runs {
 		names = append(names, run.Model)
 	}
 	slices.Sort(names)
-	names = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
-	if more := len(names) - mostNamed; more > 0 {
-		names = append(names[:mostNamed], fmt.Sprint(more, " more"))
-	}
-	return prose.And(names...)
+	return prose.Few(slices.Compact(names)...)
 }
 
 // saySetting lists the values that the side's runs have for a setting.

@@ -45,15 +45,22 @@ func (s *study) explain() {
 		}
 		s.add("requirement", severity, fmt.Sprintf("The requirement %s is %s.", row.Text(condition), row.Text(outcome)), prose.Sentence(row.Text(evidence)))
 	}
-	s.explainSpeeds()
+	first := len(s.Findings)
+	changed := s.explainSpeeds()
+	if tail := s.slowTail(); tail.Headline != "" {
+		if changed { // and otherwise the tail is the news
+			first = len(s.Findings)
+		}
+		s.Findings = slices.Insert(s.Findings, first, tail)
+	}
 	s.explainOthers()
 	s.explainHours()
 	s.explainConditions()
 	s.note()
 }
 
-// explainSpeeds judges each phase by its first figure that has an interval.
-func (s *study) explainSpeeds() {
+// explainSpeeds judges each phase by its first figure that has an interval, and reports whether any is better or worse.
+func (s *study) explainSpeeds() (changed bool) {
 	told := false
 	for _, phase := range []struct {
 		topic   string
@@ -69,10 +76,11 @@ func (s *study) explainSpeeds() {
 		}
 		best := slices.IndexFunc(choices, func(name string) bool { return unit.Known(s.changes[name].judged().low) })
 		c := s.changes[choices[max(best, 0)]]
-		told = true
+		told, changed = true, changed || s.verdict(c) == Better || s.verdict(c) == Worse
 		s.explainChange(phase.topic, c)
 	}
 	s.add("no_speeds", finding.Warning, prose.When(!told, "The two sides have no latency in common to compare."))
+	return changed
 }
 
 func (s *study) explainChange(topic string, c change) {
@@ -94,15 +102,23 @@ func (s *study) explainChange(topic string, c change) {
 		prose.When(verdict == Unclear && c.unfit == "" && !unit.Known(needed+c.raw.low), "An interval takes at least two runs a side, and better three."))
 }
 
-// explainOthers names what else got worse or better, so that a slow tail or errors cannot hide behind a median.
-func (s *study) explainOthers() {
+// slowTail names the percentiles that got worse, so that they cannot hide behind a median.
+func (s *study) slowTail() finding.Finding {
 	var clauses []string
-	for _, m := range []metric.Metric{metric.DecodeSpeedSlow, metric.TTFT.P95, metric.TTFT.P99, metric.E2E.P95, metric.E2E.P99} {
-		if c := s.changes[m.Name]; s.verdict(c) == Worse {
-			clauses = append(clauses, c.Name+" "+sayChange(c.judged().change))
+	for _, f := range []table.Field{
+		metric.DecodeSpeedSlow.Labelled("Decode speed P10"), metric.TTFT.P95.Field, metric.TTFT.P99.Field, metric.E2E.P95.Field, metric.E2E.P99.Field,
+	} {
+		if c := s.changes[f.Name]; s.verdict(c) == Worse {
+			clauses = append(clauses, f.Label+" "+sayChange(c.judged().change))
 		}
 	}
-	s.add("slow_tail", finding.Warning, prose.When(len(clauses) > 0, "The slow tail is worse: %s.", prose.And(clauses...)))
+	return finding.Finding{
+		Topic: "slow_tail", Severity: finding.Warning, Headline: prose.When(len(clauses) > 0, "The slow tail is worse: %s.", prose.And(clauses...)),
+	}
+}
+
+// explainOthers names what else got worse or better, such as errors.
+func (s *study) explainOthers() {
 	for _, f := range append(slices.Clone(ratios), figure{Field: metric.Throughput.Field}) {
 		if c := s.changes[f.Name]; s.verdict(c) == Better || s.verdict(c) == Worse {
 			s.explainChange(c.Name, c)

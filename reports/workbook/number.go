@@ -91,6 +91,8 @@ func columnDecimals(u unit.Unit, values []float64) int {
 		}
 	}
 	switch {
+	case u == unit.Share && largest > 0 && largest < 1: // percent
+		return 2
 	case u == unit.Share || u == unit.Change:
 		return 1
 	case u == unit.Money:

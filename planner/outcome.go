@@ -33,7 +33,7 @@ func latency(m metric.Metric, label, missing string) table.Field {
 // The columns of the scenarios table.
 var (
 	ScenarioName = metric.Field("scenario", "Scenario", unit.Text, "", "")
-	Demand       = metric.Field("demand", "Demand", unit.Text, "", "")
+	Demand       = metric.Field("demand", "Demand", unit.Text, "Baseline, fixed or elastic.", "")
 	RequestsADay = metric.Field("requests_per_day", "Requests a day", unit.Count, "", noRequests)
 	AttemptsADay = metric.Field("attempts_per_day", "Attempts a day", unit.Count, "Retries included.", noRequests)
 	InputADay    = metric.Field("input_tokens_per_day", "Input tokens a day", unit.Count, "", noReplay)

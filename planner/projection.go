@@ -12,16 +12,16 @@ import (
 // The columns of the downstream and quota_burn tables, for today and under each kind of demand.
 var (
 	Day       = metric.Field("day", "Time", unit.Days, "", "")
-	LogsSoFar = byDemand("log_bytes", unit.Bytes)
-	RowsSoFar = byDemand("db_rows", unit.Count)
-	QuotaLeft = byDemand("quota_left", unit.Share)
+	LogsSoFar = byDemand("log_bytes", unit.Bytes, "Logs written so far.")
+	RowsSoFar = byDemand("db_rows", unit.Count, "Database rows written so far.")
+	QuotaLeft = byDemand("quota_left", unit.Share, "The quota that is left.")
 )
 
-func byDemand(name string, measure unit.Unit) []table.Field {
+func byDemand(name string, measure unit.Unit, help string) []table.Field {
 	return []table.Field{
-		metric.Field(name+"_baseline", "Today", measure, "", ""),
-		metric.Field(name+"_fixed", "Fixed demand", measure, "", ""),
-		metric.Field(name+"_elastic", "Elastic demand", measure, "", ""),
+		metric.Field(name+"_baseline", "Today", measure, help, ""),
+		metric.Field(name+"_fixed", "Fixed demand", measure, help, ""),
+		metric.Field(name+"_elastic", "Elastic demand", measure, help, ""),
 	}
 }
 

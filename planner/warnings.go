@@ -91,7 +91,6 @@ func (r *result) risksQuality() bool {
 
 // naming names the scenarios of which something is true.
 func (d *draft) naming(applies func(*result) bool) string {
-	const mostNamed = 3
 	var names []string
 	for _, r := range d.results {
 		if applies(r) {
@@ -103,8 +102,6 @@ func (d *draft) naming(applies func(*result) bool) string {
 		return "this scenario"
 	case len(names) == len(d.results):
 		return "every scenario"
-	case len(names) > mostNamed:
-		names = append(names[:mostNamed-1], fmt.Sprintf("%d more", len(names)-mostNamed+1))
 	}
-	return prose.And(names...)
+	return prose.Few(names...)
 }

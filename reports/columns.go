@@ -15,7 +15,7 @@ func Columns(d *doc.Document) *doc.Document {
 	columns := table.New("columns", text("table", "Table"), text("column", "Column"), text("type", "Type"), text("meaning", "Meaning"))
 	for _, t := range d.Tables {
 		for _, c := range t.Columns {
-			columns.Append(t.Name, c.Name, typeOf(c.Unit), strings.TrimSuffix(c.Label+". "+c.Help, ". "))
+			columns.Append(t.Name, c.Name, typeOf(c.Unit), strings.TrimSuffix(strings.TrimSuffix(c.Label, ".")+". "+c.Help, ". "))
 		}
 	}
 	return List(d.Command, columns, d.Zone)

@@ -13,6 +13,7 @@ import (
 	"github.com/hindcast/hindcast/internal/finding"
 	"github.com/hindcast/hindcast/internal/metric"
 	"github.com/hindcast/hindcast/internal/price"
+	"github.com/hindcast/hindcast/internal/prose"
 	"github.com/hindcast/hindcast/internal/request"
 	"github.com/hindcast/hindcast/internal/table"
 	"github.com/hindcast/hindcast/internal/unit"
@@ -103,12 +104,7 @@ func List(command string, t *table.Table, zone *time.Location, notes ...string) 
 
 // inputs says what was read.
 func (s Setting) inputs() []doc.Fact {
-	const mostNamed = 3
-	logs := strings.Join(s.Logs[:min(len(s.Logs), mostNamed)], ", ")
-	if more := len(s.Logs) - mostNamed; more > 0 {
-		logs += fmt.Sprintf(" and %d more", more)
-	}
-	facts := []doc.Fact{{Label: "Logs", Value: logs}}
+	facts := []doc.Fact{{Label: "Logs", Value: prose.Few(s.Logs...)}}
 	if len(s.Selection) > 0 {
 		facts = append(facts, doc.Fact{Label: "Only", Value: strings.Join(s.Selection, ", ")})
 	}

@@ -37,12 +37,17 @@ func planSections(p *planner.Plan) []doc.Section {
 
 var demandTitles = map[string]string{planner.Baseline: "Today", planner.Fixed: "Fixed demand", planner.Elastic: "Elastic demand"}
 
+func titled(t *table.Table) *table.Table {
+	return reworded(t, planner.Demand, func(demand string) string { return demandTitles[demand] })
+}
+
 // headed names each row of a table of outcomes in one column.
 func headed(p *planner.Plan, t *table.Table) *table.Table {
 	names := t.Column(planner.ScenarioName).Texts
-	t = reworded(t, planner.Demand, func(demand string) string { return demand })
-	for i, demand := range t.Column(planner.Demand).Texts {
-		if t.Column(planner.Demand).Texts[i] = demandTitles[demand]; p.Several && demand != planner.Baseline {
+	demands := t.Column(planner.Demand).Texts
+	t = titled(t)
+	for i, demand := range demands {
+		if p.Several && demand != planner.Baseline {
 			t.Column(planner.Demand).Texts[i] = names[i] + ", " + demand
 		}
 	}
@@ -55,7 +60,7 @@ func ofLead(p *planner.Plan, t *table.Table) *table.Table {
 		return row.Text(planner.ScenarioName) == p.Lead || row.Text(planner.ScenarioName) == planner.Baseline
 	})
 	if slices.Contains(t.Fields(), planner.Demand) {
-		t = reworded(t, planner.Demand, func(demand string) string { return demandTitles[demand] })
+		t = titled(t)
 	}
 	return t.Select(without(t, planner.ScenarioName)...)
 }
@@ -123,20 +128,15 @@ func (b *blocks) choice(p *planner.Plan) {
 func (b *blocks) outcomes(p *planner.Plan) {
 	const caption = "Under fixed demand the same requests arrive. Under elastic demand callers work back to back and fill the time saved, so none of it is left. " +
 		"Real traffic lies between."
-	optional := []table.Field{
+	replayed := []table.Field{
 		planner.ThrottledADay, planner.QueueMean, planner.FailureRate, planner.CacheHitRate, planner.LikelyGrowth, planner.Extrapolated,
-		planner.WallTimeADay, planner.LongestReply, planner.QuotaDays,
 	}
+	optional := slices.Concat(replayed, []table.Field{planner.WallTimeADay, planner.LongestReply, planner.QuotaDays})
 	main := p.Scenarios.Select(without(p.Scenarios, planner.Details...)...)
-	g := doc.Grid{Title: "Before and after", Table: ofLead(p, main), Transposed: true, Caption: caption}
+	// With one scenario, the empty lines stay that a workbook's inputs can fill in.
+	g := doc.Grid{Title: "Before and after", Table: known(ofLead(p, main), replayed...), Transposed: true, Caption: caption}
 	if p.Several {
-		g.Title += ": " + p.Lead
-	}
-	// The workbook keeps the lines that its inputs can fill in.
-	for _, field := range optional {
-		if column := g.Table.Column(field); column.Empty() && (p.Several || !slices.Contains(optional[6:], field)) {
-			g.Table = g.Table.Select(without(g.Table, field)...)
-		}
+		g.Title, g.Table = g.Title+": "+p.Lead, known(ofLead(p, main), optional...)
 	}
 	b.grid(g, "")
 	for _, demand := range []string{planner.Fixed, planner.Elastic} {

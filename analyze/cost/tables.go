@@ -72,7 +72,7 @@ func (b *books) newTables() {
 		metric.Field("exchange_rate", b.Question.Currency+" to a US dollar", unit.Exact, "", ""), b.money("budget", "Budget for a month", ""),
 		metric.Field("growth", "Growth in 30 days", unit.Change, "Of the forecast.", ""), b.money("hourly_rate", "Worth of an hour's waiting", ""))
 	b.Prices = table.New("prices", slices.Concat([]table.Field{model, applies}, perKind("", "", unit.Exact, "only the log has its cost"), []table.Field{
-		metric.Field("discount", "Discount", unit.Share, "", ""), metric.Field("edited", "Edited", unit.Exact, "", ""), text("source", "Source"),
+		metric.Field("discount", "Discount", unit.Share, "", ""), metric.Field("edited", "Edited", unit.Exact, "1 once a price is changed in the workbook.", ""), text("source", "Source"),
 	})...)
 	b.Usage = table.New("usage", slices.Concat([]table.Field{text("purpose", "For"), model, applies}, perKind("tokens_", "", unit.Count, total), []table.Field{
 		metric.Field("difference_usd", "Logged less list", unit.USD, "", total),
@@ -125,7 +125,7 @@ func (b *books) summarise() {
 	b.Summary = table.New("summary", b.money(Amount.Name, "Cost", noPrice), metric.Requests.Field, metric.Unpriced.Field,
 		b.money("change", changeLabel, "there is no baseline"), b.money("month_end", monthLabel, "there is no forecast"),
 		metric.Field("over_budget", "Against the budget", unit.Change, "", noBudget),
-		metric.Field("budget_runs_out_day", "Day it runs out", unit.Exact, "Of the month.", "there is no --budget, or it lasts"), dollars)
+		metric.Field("budget_runs_out_day", "Budget runs out on day", unit.Exact, "Of the month.", "there is no --budget, or it lasts"), dollars)
 	all := b.charged.all
 	b.Summary.Append(ifCosted(all.entries, b.amount(b.total)), total(all.entries, requests), total(all.entries, unpriced),
 		change, monthEnd, monthEnd.Over(b.budget).Minus(number(1)), runsOut, ifCosted(all.entries, number(all.value)).Value())

@@ -14,7 +14,7 @@ const untimed = "it is a gap, the logs have no durations, or the requests ended 
 
 // The columns that reports lay out.
 var (
-	Number    = metric.Field("incident", "No.", unit.Exact, "", "")
+	Number    = metric.Field("incident", "No.", unit.Exact, "The incident's, in order of time.", "")
 	Start     = metric.Field("start", "Start", unit.Time, "", "")
 	End       = metric.Field("end", "End", unit.Time, "", "")
 	CauseName = metric.Field("cause", "Cause", unit.Text, "What changed most.", "")
@@ -23,9 +23,9 @@ var (
 	Requests  = metric.Field("requests", "Requests", unit.Count, "In its scope and time.", "it is a gap")
 	TimeLost  = metric.Field("lost_s", "Time lost", unit.Seconds, "Beyond the usual for such requests. Those that fail at once make it negative.", untimed)
 	EndSeen   = metric.Field("end_seen", "Seen to end", unit.Flag, "Not if the logs stop, or have a gap, first.", "")
-	Part      = metric.Field("part", "Part", unit.Text, "", "")
+	Part      = metric.Field("part", "Part", unit.Text, "A cause, or unexplained.", "")
 	Added     = metric.Field("added_ms", "Added to the mean wait", unit.Milliseconds, "", "")
-	Verdict   = metric.Field("verdict", "Verdict", unit.Text, "", "")
+	Verdict   = metric.Field("verdict", "Verdict", unit.Text, "Seen, ruled out, unclear, or not in the logs.", "")
 	Time      = metric.Field("time", "Time", unit.Time, "", "")
 
 	file, line    = metric.Field("file", "File", unit.Text, "", ""), metric.Field("line", "Line", unit.Exact, "", "")

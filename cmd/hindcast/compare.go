@@ -72,8 +72,6 @@ func (s *session) compare(c *cli.Context) error {
 			return answer(before)
 		}
 		// A store of its own keeps the second side from being taken for a copy of the first.
-		rejected := s.rejected
-		defer func() { s.rejected = s.rejected || rejected }()
 		return s.withView(c.Context, last, answer)
 	})
 }

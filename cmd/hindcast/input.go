@@ -134,7 +134,7 @@ func (s *session) load(ctx context.Context, st *store.Store, logs logSet) (*inge
 	for _, note := range analyze.OverlapNotes(overlaps) {
 		s.warn(note)
 	}
-	if s.rejected = rejected > 0; usable == 0 {
+	if s.rejected = s.rejected || rejected > 0; usable == 0 {
 		const message = `found no LLM requests to load; "hindcast formats" lists what is read`
 		return nil, errors.New(strings.Join(append([]string{message}, analyze.FileNotes(result.Sources)...), "\n"))
 	}

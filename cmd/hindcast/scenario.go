@@ -87,9 +87,8 @@ func (s *session) withStudyView(ctx context.Context, in, server input, study *sc
 			return fmt.Errorf("--server: %w", err)
 		}
 	}
-	rejected := s.rejected
 	return s.withView(ctx, in, func(view *store.View) error {
-		if s.rejected = s.rejected || rejected; study.UsesReplicas() && study.Server == nil {
+		if study.UsesReplicas() && study.Server == nil {
 			if err := fit(view, study.LoggedReplicas()); err != nil {
 				return fmt.Errorf("--replicas without --server fits the server to the logs: %w", err)
 			}

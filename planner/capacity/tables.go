@@ -132,7 +132,7 @@ func newAnswer() *Answer {
 	}
 	errorFields := variants(slices.Concat(means, tails), "", "%s", func(unit.Unit) unit.Unit { return unit.Share }, "fewer than three levels measure it")
 	for i := range errorFields {
-		errorFields[i].Name = strings.TrimSuffix(errorFields[i].Name, "_ms") + "_error"
+		errorFields[i].Name, errorFields[i].Help = strings.TrimSuffix(errorFields[i].Name, "_ms")+"_error", "Its median error."
 	}
 	measured := fieldsOf(keys)
 	for i := range measured {
@@ -151,7 +151,7 @@ func newAnswer() *Answer {
 			field("max_rate_rps", "Highest requests a second", unit.Number, "For one replica, arriving at random.", noLoad),
 			field("low_max_rate_rps", "That rate, low", unit.Number, "", noLoad),
 			field("high_max_rate_rps", "That rate, high", unit.Number, "", noLoad),
-			field("limited_by", "Limited by", unit.Text, "", noLoad),
+			field("limited_by", "Limited by", unit.Text, "A requirement, a fall in throughput, saturation, or the measurements.", noLoad),
 			field("cost_usd_per_million", "Cost of a million output tokens", unit.USD, "At that rate, around the clock.", noPrice),
 			field("api_usd_per_million", "The same from the API", unit.USD, "Their input included.", noAPI),
 			field("break_even_requests_per_day", "Break-even requests a day", unit.Count, "At which one replica costs what the API does.", noAPI),

@@ -22,12 +22,16 @@ var (
 func (c *cutter) recognise() int {
 	head := c.block.text()
 	start := head[:min(len(head), 1024)]
-	switch unusable := format.Unusable(head); {
+	binary, telling := strings.Contains(start, "\x00"), head
+	if !binary {
+		telling = head[:min(len(head), 256)] // searching more would take longer than reading a small file
+	}
+	switch unusable := format.Unusable(telling); {
 	case unusable != "":
 		c.source.found = unusable
 	case startsAsJSON.MatchString(start):
 		return 0
-	case strings.Contains(start, "\x00"):
+	case binary:
 		c.source.found = "binary data"
 	case !strings.Contains(head, "\n") && strings.Contains(strings.TrimSpace(head), "\r"):
 		c.source.found = "lines that end in a carriage return alone; save it again as CSV UTF-8"

@@ -1,62 +1,64 @@
 package duck
 
-import (
-	"errors"
-	"slices"
-
-	"github.com/duckdb/duckdb-go/v2/mapping"
-)
+import "errors"
 
 // An Appender adds values of type T to a table, as rows.
+//
+// It gathers a whole row group, which DuckDB then compresses and writes just
+// once, and does so in the background while the next is gathered. The DB may be
+// used meanwhile: its statements take turns.
 type Appender[T any] struct {
-	appender mapping.Appender
-	chunk    mapping.DataChunk
-	fill     func(Chunk, []T)
+	table       *target
+	fill        func(Chunk, []T)
+	open, spare *rowGroup
+	written     chan error // receives once spare is in the table; nil if nothing is on its way
 }
 
 // NewAppender returns an appender that calls fill to write every column of a
 // chunk. The rows are in the table once Close has returned.
 func NewAppender[T any](db *DB, table string, fill func(Chunk, []T)) (*Appender[T], error) {
-	a := &Appender[T]{fill: fill}
-	if err := a.check(mapping.AppenderCreateExt(db.conn, "", "", table, &a.appender)); err != nil {
-		mapping.AppenderDestroy(&a.appender)
+	t, err := describeTable(db, table)
+	if err != nil {
 		return nil, err
 	}
-	types := make([]mapping.LogicalType, mapping.AppenderColumnCount(a.appender))
-	for i := range types {
-		types[i] = mapping.AppenderColumnType(a.appender, mapping.IdxT(i))
-		defer mapping.DestroyLogicalType(&types[i])
-	}
-	a.chunk = mapping.CreateDataChunk(types)
-	return a, nil
+	return &Appender[T]{table: t, fill: fill, open: new(rowGroup), spare: new(rowGroup)}, nil
 }
 
-// Append adds rows.
+// Append adds rows, and keeps none of their memory. Its error may be about earlier ones.
 func (a *Appender[T]) Append(rows []T) error {
-	for part := range slices.Chunk(rows, int(mapping.VectorSize())) {
-		mapping.DataChunkReset(a.chunk)
-		a.fill(Chunk{a.chunk, len(part)}, part)
-		mapping.DataChunkSetSize(a.chunk, mapping.IdxT(len(part)))
-		if err := a.check(mapping.AppendDataChunk(a.appender, a.chunk)); err != nil {
+	for len(rows) > 0 {
+		chunk := a.open.extend(a.table.types, len(rows))
+		a.fill(chunk, rows[:chunk.rows])
+		if rows = rows[chunk.rows:]; a.open.rows < rowGroupSize {
+			continue
+		}
+		if err := a.wait(); err != nil {
+			a.open.rows = 0
 			return err
 		}
+		full, written := a.open, make(chan error, 1)
+		a.open, a.spare, a.written = a.spare, full, written
+		go func() { written <- full.moveTo(a.table) }()
 	}
 	return nil
 }
 
-// Close writes the rows that are still buffered and releases the appender.
-func (a *Appender[T]) Close() error {
-	err := a.check(mapping.AppenderClose(a.appender))
-	mapping.DestroyDataChunk(&a.chunk)
-	mapping.AppenderDestroy(&a.appender)
+func (a *Appender[T]) wait() (err error) {
+	if a.written != nil {
+		err, a.written = <-a.written, nil
+	}
 	return err
 }
 
-func (a *Appender[T]) check(state mapping.State) error {
-	if state != mapping.StateError {
-		return nil
+// Close writes the rows that are still buffered and releases the appender.
+func (a *Appender[T]) Close() error {
+	defer a.table.release()
+	defer a.open.release()
+	defer a.spare.release()
+	if err := a.wait(); err != nil {
+		return err
 	}
-	return errors.New(mapping.AppenderError(a.appender))
+	return a.open.moveTo(a.table)
 }
 
 // Insert adds rows to a table in one go.

@@ -12,6 +12,10 @@ import (
 type Chunk struct {
 	data mapping.DataChunk
 	rows int
+
+	// A chunk that is being filled may be part of one of DuckDB's.
+	staged []stagedColumn
+	from   int
 }
 
 // Len is the number of rows.
@@ -69,21 +73,32 @@ func (v Vector[T]) At(row int) (value T, ok bool) {
 	return v.Values[row], true
 }
 
-// SetNull makes a row NULL. The vector must come from Write.
-func (v Vector[T]) SetNull(row int) { v.valid[row/64] &^= 1 << (row % 64) }
-
 // Read returns a column whose SQL type is TypeOf[T]. Any other is a bug, and panics.
 func Read[T Fixed](c Chunk, column int) Vector[T] {
 	_, want := describe[T]()
 	return view[T](c.vector(column, want), c.rows)
 }
 
-// Write is Read for a chunk that is being filled. No row is NULL at first.
-func Write[T Fixed](c Chunk, column int) Vector[T] {
+// A Blank is one column of a chunk that is being filled. No row is NULL at first.
+type Blank[T any] struct {
+	Values []T
+	valid  *[chunkSize / 64]uint64
+	from   uint
+}
+
+// SetNull makes a row NULL.
+func (b Blank[T]) SetNull(row int) {
+	at := (b.from + uint(row)) % chunkSize
+	b.valid[at/64] &^= 1 << (at % 64)
+}
+
+// Write is Read for a chunk that is being filled.
+func Write[T Fixed](c Chunk, column int) Blank[T] {
 	_, want := describe[T]()
-	vector := c.vector(column, want)
-	mapping.VectorEnsureValidityWritable(vector)
-	return view[T](vector, c.rows)
+	staged := &c.staged[column]
+	checkType(column, staged.kind, want)
+	staged.width = int(unsafe.Sizeof(*new(T)))
+	return Blank[T]{unsafe.Slice((*T)(staged.values), c.from+c.rows)[c.from:], staged.valid, uint(c.from)}
 }
 
 // ReadTexts returns a copy of a VARCHAR column, with "" for NULL.
@@ -102,19 +117,23 @@ func ReadTexts(c Chunk, column int) []string {
 func WriteTexts(c Chunk, column int, text func(row int) string) {
 	vector := c.vector(column, mapping.TypeVarchar)
 	for row := range c.rows {
-		mapping.VectorAssignStringElement(vector, mapping.IdxT(row), Clean(text(row)))
+		mapping.VectorAssignStringElement(vector, mapping.IdxT(c.from+row), Clean(text(row)))
 	}
 }
 
-// vector checks the column's type, which is all that keeps view memory-safe.
 func (c Chunk) vector(column int, want mapping.Type) mapping.Vector {
 	vector := mapping.DataChunkGetVector(c.data, mapping.IdxT(column))
 	logical := mapping.VectorGetColumnType(vector)
 	defer mapping.DestroyLogicalType(&logical)
-	if got := mapping.GetTypeId(logical); got != want {
+	checkType(column, mapping.GetTypeId(logical), want)
+	return vector
+}
+
+// checkType is all that keeps the views of DuckDB's memory safe.
+func checkType(column int, got, want mapping.Type) {
+	if got != want {
 		panic(fmt.Sprintf("duck: column %d has type %d, not %d", column, got, want))
 	}
-	return vector
 }
 
 func view[T any](vector mapping.Vector, rows int) Vector[T] {

@@ -95,7 +95,7 @@ func (db *DB) Scan(ctx context.Context, query string, visit func(Chunk) error) e
 		if data.Ptr == nil {
 			break
 		}
-		err := visit(Chunk{data, int(mapping.DataChunkGetSize(data))})
+		err := visit(Chunk{data: data, rows: int(mapping.DataChunkGetSize(data))})
 		mapping.DestroyDataChunk(&data)
 		if err != nil {
 			return err

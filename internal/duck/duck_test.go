@@ -62,6 +62,48 @@ func TestInsertAcrossChunks(t *testing.T) {
 	}
 }
 
+// Columns that are NULL or 0 throughout one row group, or nearly, must not be taken for so in another.
+func TestAppendInOddPiecesAcrossRowGroups(t *testing.T) {
+	const total, lone = 2*rowGroupSize + 70, 2*rowGroupSize + 69
+	db := open(t, "CREATE TABLE t (n BIGINT, late BIGINT, rare BIGINT, gap BIGINT)")
+	appender, err := NewAppender(db, "t", func(chunk Chunk, rows []int64) {
+		copy(Write[int64](chunk, 0).Values, rows)
+		late, rare, gap := Write[int64](chunk, 1), Write[int64](chunk, 2), Write[int64](chunk, 3)
+		for i, n := range rows {
+			late.Values[i], rare.Values[i], gap.Values[i] = 7, n/lone, 0
+			if n != lone {
+				late.SetNull(i)
+			}
+			if n == rowGroupSize+5 {
+				gap.SetNull(i)
+			}
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows := make([]int64, total)
+	for i := range rows {
+		rows[i] = int64(i)
+	}
+	for piece := range slices.Chunk(rows, 777) {
+		err = errors.Join(err, appender.Append(piece))
+	}
+	if err := errors.Join(err, appender.Close()); err != nil {
+		t.Fatal(err)
+	}
+	checkIntegers(t, db, "SELECT count(*) FILTER (n = rowid), count(late), count(rare), count(gap) FROM t", total, 1, total, total-1)
+	checkIntegers(t, db, "FROM t WHERE late = 7 OR rare != 0 OR gap IS NULL", rowGroupSize+5, 0, 0, 0, lone, 7, 1, 0)
+}
+
+func TestAppenderReportsAFailureInTheBackground(t *testing.T) {
+	db := open(t, "CREATE TABLE t (n BIGINT CHECK (n > 0))")
+	err := Insert(db, "t", make([]int64, rowGroupSize), func(chunk Chunk, rows []int64) { copy(Write[int64](chunk, 0).Values, rows) })
+	if err == nil {
+		t.Error("rows that break a constraint gave no error")
+	}
+}
+
 func TestAnyTextIsStoredAndFound(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "", "it's": "it's", `a\'; --`: `a\'; --`, "模型, over 12 bytes": "模型, over 12 bytes",

@@ -58,8 +58,22 @@ func parseISO(text string, zone *time.Location) (time.Time, bool) {
 	layout := time.DateTime
 	if text[len(time.DateOnly)] == 'T' {
 		layout = time.RFC3339
+	} else if t, ok := parseAsRFC3339(text); ok && zone == time.UTC {
+		return t, true
 	}
 	t, err := time.ParseInLocation(layout, text, zone)
+	return t, err == nil
+}
+
+// parseAsRFC3339 reads a date, a space and a time in UTC by the one layout for which package time has a fast path.
+func parseAsRFC3339(text string) (t time.Time, ok bool) {
+	var buffer [len(time.RFC3339Nano)]byte
+	respelt := append(append(buffer[:0], text...), 'Z')
+	if respelt[len(time.DateOnly)] != ' ' {
+		return t, false
+	}
+	respelt[len(time.DateOnly)] = 'T'
+	err := t.UnmarshalText(respelt)
 	return t, err == nil
 }
 

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"unsafe"
+
 	"github.com/hindcast/hindcast/internal/duck"
 	"github.com/hindcast/hindcast/internal/request"
 )
@@ -65,17 +67,29 @@ func recordColumns(names *dictionary) []column {
 	return columns
 }
 
+// A position is where a field of type V lies in a record. Reaching the field through
+// it is three times as quick as calling a function, which adds up over every value stored.
+type position[V any] uintptr
+
+func positionOf[V any](field func(*record) *V) position[V] {
+	r := new(record)
+	return position[V](uintptr(unsafe.Pointer(field(r))) - uintptr(unsafe.Pointer(r)))
+}
+
+func (p position[V]) in(r *record) *V { return (*V)(unsafe.Add(unsafe.Pointer(r), p)) }
+
 func plain[V duck.Fixed](name string, field func(*record) *V) column {
+	at := positionOf(field)
 	return column{name, duck.TypeOf[V](),
 		func(chunk duck.Chunk, index int, records []record) {
 			values := duck.Write[V](chunk, index).Values
 			for i := range records {
-				values[i] = *field(&records[i])
+				values[i] = *at.in(&records[i])
 			}
 		},
 		func(chunk duck.Chunk, index int, records []record) {
 			for i, value := range duck.Read[V](chunk, index).Values {
-				*field(&records[i]) = value
+				*at.in(&records[i]) = value
 			}
 		},
 	}
@@ -83,26 +97,37 @@ func plain[V duck.Fixed](name string, field func(*record) *V) column {
 
 // optional stores a T as a V, or as NULL where it is unknown.
 func optional[V int32 | int64, T ~int32 | ~int64](name string, field func(*record) *request.Optional[T]) column {
+	at := positionOf(field)
 	return column{name, duck.TypeOf[V](),
-		func(chunk duck.Chunk, index int, records []record) { writeOptional[V](chunk, index, records, field) },
+		func(chunk duck.Chunk, index int, records []record) {
+			blank := duck.Write[V](chunk, index)
+			for i := range records {
+				setOptional(blank, i, *at.in(&records[i]))
+			}
+		},
 		func(chunk duck.Chunk, index int, records []record) {
 			vector := duck.Read[V](chunk, index)
 			for i := range records {
 				if value, known := vector.At(i); known {
-					*field(&records[i]) = request.Some(T(value))
+					*at.in(&records[i]) = request.Some(T(value))
 				}
 			}
 		},
 	}
 }
 
+func setOptional[V int32 | int64, T ~int32 | ~int64](blank duck.Blank[V], row int, value request.Optional[T]) {
+	if v, known := value.Get(); known {
+		blank.Values[row] = V(v)
+	} else {
+		blank.SetNull(row)
+	}
+}
+
 func writeOptional[V int32 | int64, T ~int32 | ~int64, Row any](chunk duck.Chunk, index int, rows []Row, field func(*Row) *request.Optional[T]) {
-	vector := duck.Write[V](chunk, index)
+	blank := duck.Write[V](chunk, index)
 	for i := range rows {
-		value, known := field(&rows[i]).Get()
-		if vector.Values[i] = V(value); !known {
-			vector.SetNull(i)
-		}
+		setOptional(blank, i, *field(&rows[i]))
 	}
 }
 

@@ -20,6 +20,7 @@ func (im *Import) addExtras(source uint32, contents *request.Contents) error {
 	if len(contents.Readings)+len(contents.Prefixes) == 0 {
 		return nil
 	}
+	im.hasExtras = true
 	var blocks []prefixBlock
 	for i := range contents.Prefixes {
 		for position := range contents.Prefixes[i].Blocks {

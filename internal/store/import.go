@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/hindcast/hindcast/internal/duck"
 	"github.com/hindcast/hindcast/internal/request"
@@ -24,6 +23,8 @@ type Import struct {
 	earlier    map[string]Source // by signature
 	sources    []*Source
 	benchmarks []request.Benchmark
+	added      int  // records
+	hasExtras  bool // there are quota readings or prompt prefixes too
 }
 
 // A Reject is an entry that could not be read. Line 0 stands for the whole file.
@@ -44,7 +45,7 @@ func (s *Store) Import(ctx context.Context, assemble Assembler, load func(*Impor
 		if err != nil {
 			return err
 		}
-		if err := im.run(load); err != nil || len(im.sources) == 0 {
+		if err := im.onOneThread(ctx, func() error { return im.run(load) }); err != nil || len(im.sources) == 0 {
 			return err
 		}
 		if err := cmp.Or(im.saveBenchmarks(ctx), im.saveSources(), im.names.save(im.db)); err != nil {
@@ -103,12 +104,21 @@ func (s *Store) newImport(ctx context.Context) (*Import, error) {
 	return im, nil
 }
 
+// onOneThread keeps DuckDB to the thread that calls it, while goroutines have work for
+// the other cores. An insert would use only one anyway, and its caller would spin meanwhile.
+func (im *Import) onOneThread(ctx context.Context, work func() error) error {
+	if err := im.db.Exec(ctx, "SET threads = 1"); err != nil {
+		return err
+	}
+	return cmp.Or(work(), im.db.Exec(context.WithoutCancel(ctx), fmt.Sprint("SET threads = ", threads())))
+}
+
 // run calls load while the appenders are open.
 func (im *Import) run(load func(*Import) error) (err error) {
 	if im.records, err = im.appendTo("records", func(r *record) bool { return r.Role.IsSpan() }); err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, im.records.Close()) }()
+	defer func() { err = errors.Join(err, im.records.Close()) }()
 	im.rejects, err = duck.NewAppender(im.db, "rejects", func(chunk duck.Chunk, rejects []Reject) {
 		duck.Fill(chunk, 0, rejects, func(r *Reject) uint32 { return r.Source })
 		duck.Fill(chunk, 1, rejects, func(r *Reject) int64 { return r.Line })
@@ -117,7 +127,7 @@ func (im *Import) run(load func(*Import) error) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, im.rejects.Close()) }()
+	defer func() { err = errors.Join(err, im.rejects.Close()) }()
 	return load(im)
 }
 
@@ -134,6 +144,7 @@ func (im *Import) appendTo(table string, linked func(*record) bool) (*duck.Appen
 // Parts must come in the order of the file.
 func (im *Import) Add(source *Source, contents *request.Contents, rejects []Reject) error {
 	records := contents.Records
+	im.added += len(records)
 	for i := range records {
 		records[i].Source = source.ID
 	}
@@ -145,23 +156,4 @@ func (im *Import) Add(source *Source, contents *request.Contents, rejects []Reje
 		im.benchmarks = append(im.benchmarks, benchmark)
 	}
 	return errors.Join(im.records.Append(records), im.rejects.Append(rejects), im.addExtras(source.ID, contents))
-}
-
-// removeRepeats keeps one copy of each record, and brings the sources' counts up to date.
-func (im *Import) removeRepeats(ctx context.Context) error {
-	data := map[string]any{"First": im.first, "OtherSpan": request.OtherSpan, "Rows": rowRoles, "Day": request.Day}
-	if im.first > 1 {
-		if err := define(ctx, im.db, "revisions.sql", data); err != nil {
-			return err
-		}
-	}
-	if err := define(ctx, im.db, "repeats.sql", data); err != nil {
-		return err
-	}
-	counts, err := im.db.Integers(ctx, fmt.Sprintf("SELECT source::BIGINT, stored, duplicate FROM sources WHERE source >= %d", im.first))
-	for row := range slices.Chunk(counts, 3) {
-		source := im.source(uint32(row[0]))
-		source.Stored, source.Duplicate = row[1], row[2]
-	}
-	return err
 }

@@ -16,10 +16,7 @@ WITH suspects AS (
             THEN row_number() OVER (PARTITION BY fingerprint, position, greatest(source, {{.First}} - 1) ORDER BY rowid)
             ELSE 1 END AS nth
     FROM records
-    WHERE fingerprint IN (
-        SELECT fingerprint FROM records
-        {{if gt .First 1}}WHERE fingerprint IN (SELECT fingerprint FROM records WHERE source >= {{.First}}){{end}}
-        GROUP BY ALL HAVING count(*) > 1)
+    WHERE hash(fingerprint) IN (FROM echoes)
 )
 SELECT *, CASE WHEN position > 0 AND log_source IS NOT NULL THEN log_source ELSE first(source) OVER copies END AS kept_source FROM suspects
 WINDOW copies AS (PARTITION BY fingerprint, position, nth ORDER BY output DESC NULLS LAST, duration_us IS NULL, start_us, source, row_id)
@@ -39,7 +36,9 @@ FROM repeats JOIN sources own USING (source) JOIN sources kept ON kept.source = 
 WHERE own.location != kept.location;
 
 DROP TABLE repeats;
+DROP TABLE echoes;
 
+{{if .Extras}}
 -- A prompt goes with its record.
 DELETE FROM prefix_blocks WHERE source >= {{.First}} AND NOT EXISTS (
     FROM records WHERE records.fingerprint = prefix_blocks.fingerprint AND records.source = prefix_blocks.source);
@@ -47,7 +46,9 @@ DELETE FROM prefix_blocks WHERE source >= {{.First}} AND NOT EXISTS (
 DELETE FROM readings WHERE rowid IN (
     SELECT readings.rowid FROM readings JOIN sources USING (source)
     QUALIFY row_number() OVER (PARTITION BY location, time_us, allowance, window_us, used ORDER BY source, line) > 1);
+{{end}}
 
+{{if gt .First 1}}
 -- A fault that is met again in a later version of its file counts there only.
 CREATE TEMP TABLE outdated AS
 SELECT rejects.rowid AS row_id, source FROM rejects JOIN sources USING (source)
@@ -56,3 +57,4 @@ UPDATE sources SET rejected = rejected - n, duplicate = duplicate + n
 FROM (SELECT source, count(*) AS n FROM outdated GROUP BY source) counts WHERE sources.source = counts.source;
 DELETE FROM rejects WHERE rowid IN (SELECT row_id FROM outdated);
 DROP TABLE outdated
+{{end}}

@@ -16,7 +16,8 @@ WITH members AS NOT MATERIALIZED (
     GROUP BY family
     HAVING max(source) >= {{.First}}
 )
-SELECT coalesce(trace, family) AS trace, first_row, size, page FROM families LEFT JOIN joins USING (family);
+SELECT coalesce(trace, family) AS trace, first_row, size, page FROM families LEFT JOIN joins USING (family)
+ORDER BY page;
 
 DELETE FROM assembled WHERE trace IN (SELECT trace FROM stale);
 UPDATE records SET linked = true WHERE NOT linked AND role IN ({{.Rows}}) AND trace IN (SELECT trace FROM stale);

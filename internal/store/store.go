@@ -88,11 +88,17 @@ func create(ctx context.Context, path string, fill func(*Store) error) (err erro
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
 	draft := filepath.Join(folder, "draft.duckdb")
-	s, err := connect(draft, false)
+	if draft, err = filepath.Abs(draft); err != nil {
+		return err
+	}
+	s, err := connect("", false)
 	if err != nil {
 		return err
 	}
-	if err = s.db.Exec(ctx, schema()); err == nil {
+	// A draft is never recovered, so it needs no write-ahead log. Nor may it have a
+	// checkpoint before the last, which could renumber the rows that an import is working on.
+	attach := fmt.Sprintf("ATTACH %s AS draft (RECOVERY_MODE no_wal_writes); USE draft", duck.Quote(draft))
+	if err = s.db.Exec(ctx, attach, "SET checkpoint_threshold = '1000TB'", schema()); err == nil {
 		err = fill(s)
 	}
 	if err == nil {

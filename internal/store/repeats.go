@@ -1,0 +1,80 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hindcast/hindcast/internal/duck"
+	"github.com/hindcast/hindcast/internal/request"
+)
+
+// removeRepeats keeps one copy of each record, and brings the sources' counts up to date.
+func (im *Import) removeRepeats(ctx context.Context) error {
+	data := map[string]any{
+		"First": im.first, "OtherSpan": request.OtherSpan, "Rows": rowRoles, "Day": request.Day,
+		"Extras": im.hasExtras,
+	}
+	if im.first > 1 {
+		if err := define(ctx, im.db, "revisions.sql", data); err != nil {
+			return err
+		}
+	}
+	if err := im.findEchoes(ctx); err != nil {
+		return err
+	}
+	if err := define(ctx, im.db, "repeats.sql", data); err != nil {
+		return err
+	}
+	counts, err := im.db.Integers(ctx, fmt.Sprintf("SELECT source::BIGINT, stored, duplicate FROM sources WHERE source >= %d", im.first))
+	for row := range slices.Chunk(counts, 3) {
+		source := im.source(uint32(row[0]))
+		source.Stored, source.Duplicate = row[1], row[2]
+	}
+	return err
+}
+
+// findEchoes makes the table echoes, of the hash of every fingerprint that a new record
+// shares with another, and of a few more. Grouping by fingerprint would be exact, but
+// takes several times as long, and more memory than there is for a large import.
+func (im *Import) findEchoes(ctx context.Context) (err error) {
+	if err := im.db.Exec(ctx, "CREATE TEMP TABLE echoes (hash UBIGINT)"); err != nil {
+		return err
+	}
+	out, err := duck.NewAppender(im.db, "echoes", func(chunk duck.Chunk, hashes []uint64) {
+		copy(duck.Write[uint64](chunk, 0).Values, hashes)
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, out.Close()) }()
+	seen := newSieve(im.added)
+	report := func(condition string, isEcho func(uint64) bool) error {
+		return im.scanHashes(ctx, condition, func(hashes []uint64) error {
+			return out.Append(slices.DeleteFunc(hashes, func(hash uint64) bool { return !isEcho(hash) }))
+		})
+	}
+	if err := report(fmt.Sprint("source >= ", im.first), seen.add); err != nil || im.first == 1 {
+		return err
+	}
+	return report(fmt.Sprint("source < ", im.first), seen.has)
+}
+
+// scanHashes visits the hashed fingerprints of some records, in a slice that it reuses.
+func (im *Import) scanHashes(ctx context.Context, condition string, visit func([]uint64) error) error {
+	const pageSize = 4 << 20
+	rows, err := im.db.Integers(ctx, "SELECT min(rowid), max(rowid) FROM records WHERE "+condition)
+	if err != nil {
+		return err
+	}
+	var hashes []uint64
+	for from := rows[0]; from <= rows[1] && err == nil; from += pageSize {
+		query := fmt.Sprintf("SELECT hash(fingerprint) FROM records WHERE %s AND rowid %v", condition, interval{from, from + pageSize - 1})
+		err = im.db.Scan(ctx, query, func(chunk duck.Chunk) error {
+			hashes = append(hashes[:0], duck.Read[uint64](chunk, 0).Values...)
+			return visit(hashes)
+		})
+	}
+	return err
+}

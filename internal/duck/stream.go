@@ -56,5 +56,5 @@ func duckHandOver(info, input, _ unsafe.Pointer) {
 		mapping.ScalarFunctionSetError(call, "hand_over is for hindcast's own use")
 		return
 	}
-	visit.(func(Chunk))(Chunk{data, int(mapping.DataChunkGetSize(data))})
+	visit.(func(Chunk))(Chunk{data: data, rows: int(mapping.DataChunkGetSize(data))})
 }

@@ -14,16 +14,12 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
-	"strings"
 )
 
 const program = "./cmd/hindcast"
@@ -88,35 +84,4 @@ func goTool(ctx context.Context, args ...string) (string, error) {
 	command.Stderr = os.Stderr
 	output, err := command.Output()
 	return string(output), err
-}
-
-var licenceName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice|patents)`)
-
-// licences returns those of Go and of every module that is linked in. A module without one is an error.
-func licences(ctx context.Context) (text []byte, err error) {
-	listing, err := goTool(ctx, "list", "-deps", "-f",
-		"{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{else}}Go\t{{.Root}}{{end}}", program)
-	if err != nil {
-		return nil, err
-	}
-	folders := map[string]string{}
-	for line := range strings.Lines(listing) {
-		if module, folder, found := strings.Cut(strings.TrimSpace(line), "\t"); found {
-			folders[module] = folder
-		}
-	}
-	for _, module := range slices.Sorted(maps.Keys(folders)) {
-		entries, err := os.ReadDir(folders[module])
-		if entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() || !licenceName.MatchString(e.Name()) }); len(entries) == 0 {
-			return nil, errors.Join(fmt.Errorf("%s has no licence file", module), err)
-		}
-		for _, entry := range entries {
-			licence, err := os.ReadFile(filepath.Join(folders[module], entry.Name()))
-			if err != nil {
-				return nil, err
-			}
-			text = fmt.Appendf(text, "==== %s: %s ====\n\n%s\n", module, entry.Name(), licence)
-		}
-	}
-	return text, nil
 }

@@ -112,8 +112,8 @@ func TestHostileFilesStayUnderAGigabyte(t *testing.T) {
 	}
 }
 
-func TestDeepOrSelfReferringYAMLIsRefused(t *testing.T) {
-	for _, content := range []string{"a: " + strings.Repeat("[", 500_000), "&a\n<<: *a\ntime: *a\n"} {
+func TestDeepLongOrSelfReferringYAMLIsRefused(t *testing.T) {
+	for _, content := range []string{"a: " + strings.Repeat("[", 500_000), strings.Repeat("#\n", 1<<20), "&a\n<<: *a\ntime: *a\n"} {
 		path := writeFile(t, t.TempDir(), "hostile.yaml", content)
 		for _, flag := range []string{"--mapping", "--scenarios", "--limit-rules"} {
 			if got := invoke(t.Context(), calls, "whatif", "-", "--tpm", "1M", flag, path); got.code != exitFailed || !strings.Contains(got.stderr, path) {

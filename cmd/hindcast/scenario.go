@@ -106,6 +106,9 @@ func readFlagFile(c *cli.Context, flag string, parse func([]byte) error) error {
 	if err != nil {
 		return err
 	}
+	if len(text) > 1<<20 { // parsed, YAML takes a hundred times its size
+		return fmt.Errorf("%s: larger than the limit of 1 MiB for --%s", c.String(flag), flag)
+	}
 	if err := parse(text); err != nil {
 		return fmt.Errorf("%s: %w", c.String(flag), err)
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -60,15 +61,16 @@ func licences(ctx context.Context) ([]byte, error) {
 // linkedPackages returns the import paths of each module's packages.
 func linkedPackages(ctx context.Context) (map[module][]string, error) {
 	listing, err := goTool(ctx, "list", "-deps", "-f",
-		"{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{else}}Go\t{{.Root}}{{end}}\t{{.ImportPath}}", program)
-	packages := map[module][]string{}
+		"{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{end}}\t{{.ImportPath}}", program)
+	root, rootErr := goTool(ctx, "env", "GOROOT")
+	packages := map[module][]string{{"Go", strings.TrimSpace(root)}: nil}
 	for line := range strings.Lines(listing) {
 		if cells := strings.Split(strings.TrimSpace(line), "\t"); len(cells) == 3 {
 			m := module{cells[0], cells[1]}
 			packages[m] = append(packages[m], cells[2])
 		}
 	}
-	return packages, err
+	return packages, errors.Join(err, rootErr)
 }
 
 // licenceFiles looks in the packages' folders and those above, since copied code keeps its licence beside it.
@@ -85,7 +87,7 @@ func (m module) licenceFiles(packages []string) []string {
 		}
 	}
 	for folder := range folders {
-		entries, _ := os.ReadDir(filepath.Join(m.folder, folder)) // Go's own packages lie elsewhere, under its one licence
+		entries, _ := os.ReadDir(filepath.Join(m.folder, folder)) // the caller minds if none is found
 		for _, entry := range entries {
 			if !entry.IsDir() && licenceName.MatchString(entry.Name()) {
 				files = append(files, path.Join(folder, entry.Name()))

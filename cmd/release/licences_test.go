@@ -13,8 +13,11 @@ func TestLicencesCoverWhatIsLinked(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if n := strings.Count(string(text), "==== Go: LICENSE"); n != 1 {
+		t.Errorf("Go's licence is there %d times", n)
+	}
 	for _, want := range []string{
-		"==== Go: LICENSE", "Stichting DuckDB Foundation", "SIL OPEN FONT LICENSE", "Bigelow & Holmes foundry",
+		"Stichting DuckDB Foundation", "SIL OPEN FONT LICENSE", "Bigelow & Holmes foundry",
 		"The FreeType Project LICENSE", "zstd/internal/xxhash/LICENSE.txt", "Apache License",
 	} {
 		if !strings.Contains(string(text), want) {

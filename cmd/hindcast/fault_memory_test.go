@@ -122,3 +122,13 @@ func TestDeepLongOrSelfReferringYAMLIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestBrokenLinesAreCountedButNotAllHeld(t *testing.T) {
+	const broken = 150_000
+	log := strings.Repeat(`{"`+strings.Repeat("x", 60)+"\n", broken) + `{"model":"m","output_tokens":1}` + "\n"
+	got := invoke(t.Context(), log, "sql", "SELECT stored, skipped + rejected AS others, skipped > 0 AS dropped FROM sources", "--json", "-")
+	if got.code != exitRejected {
+		t.Fatalf("exit %d: %s", got.code, got.stderr)
+	}
+	expect(t, tablesOf(t, got.stdout)["result"][0], map[string]any{"stored": 1, "others": broken, "dropped": true})
+}

@@ -71,6 +71,8 @@ func (g *grid) explain(v *Investigation, worstFirst []*incident, asked bool) {
 	}
 	v.Notes.Add(len(worstFirst) > 0,
 		"Times are to the nearest %s. A cause is what changed at the same time, which the logs cannot prove to be the reason.", g.say(g.width))
+	v.Notes.Add(asked && slices.ContainsFunc(worstFirst, func(in *incident) bool { return in.cause != "" }),
+		"A named window is held to lower bars than a search, so a small change in it may be chance.")
 	g.noteLimits(v)
 }
 

@@ -21,11 +21,12 @@ func commandHelp(command *cli.Command) string {
 		lines[group] += optionLine(flag.(cli.DocGenerationFlag))
 	}
 	indented := func(text string) string { return "  " + strings.ReplaceAll(text, "\n", "\n  ") }
-	help := fmt.Sprintf("hindcast %s: %s\n\nUsage:\n%s\n\n%s\n", command.Name, command.Usage, indented(command.UsageText), command.Description)
+	var help strings.Builder
+	fmt.Fprintf(&help, "hindcast %s: %s\n\nUsage:\n%s\n\n%s\n", command.Name, command.Usage, indented(command.UsageText), command.Description)
 	for _, group := range groups {
-		help += "\n" + group + "\n" + lines[group]
+		fmt.Fprintf(&help, "\n%s\n%s", group, lines[group])
 	}
-	return help
+	return help.String()
 }
 
 // placeholder is the word of a flag's usage that stands for its value.

@@ -35,6 +35,11 @@ func expectPhrases(t *testing.T, text string, phrases ...string) {
 	}
 }
 
+func TestLogsWithoutDurationsClearNoSlowdown(t *testing.T) {
+	untimed := strings.Replace(readFile(t, slowNoon(t)), "ttft_ms,e2e_ms", "x,y", 1)
+	expectPhrases(t, succeed(t, "investigate", writeFile(t, t.TempDir(), "log.csv", untimed), "--json"), "they cannot show a slowdown")
+}
+
 func TestInvestigateJSON(t *testing.T) {
 	log := slowNoon(t)
 	for _, window := range [][]string{nil, {"--since", "2026-09-02 12:00", "--until", "2026-09-02 14:00"}} {

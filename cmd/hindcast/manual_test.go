@@ -57,17 +57,18 @@ func enterExampleFolder(t *testing.T, text string) {
 // TestExamplesRun runs every example of the help and the manual, on the samples.
 func TestExamplesRun(t *testing.T) {
 	app, pages := new(session).newApp(), manualPages(t)
-	text := succeed(t, "help")
+	texts := []string{succeed(t, "help")}
 	for _, command := range app.Commands {
-		text += succeed(t, "help", command.Name)
+		texts = append(texts, succeed(t, "help", command.Name))
 	}
 	var walkThroughs int
 	for _, path := range slices.Sorted(maps.Keys(pages)) {
-		if text += pages[path]; strings.Contains(pages[path], transcriptStart) {
+		if texts = append(texts, pages[path]); strings.Contains(pages[path], transcriptStart) {
 			t.Run(filepath.Base(path), func(t *testing.T) { followWalkThrough(t, pages[path]) })
 			walkThroughs++
 		}
 	}
+	text := strings.Join(texts, "\n")
 	enterExampleFolder(t, text)
 	succeed(t, "ingest", "sample-traces/table", "--db", "traffic.duckdb")
 	logs := strings.NewReplacer("before/", "sample-traces/gateway/litellm-2026-09-09.jsonl.gz", "after/", "sample-traces/table",

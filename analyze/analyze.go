@@ -73,6 +73,9 @@ type analyst struct {
 // Run analyses a view, overall and by the given dimensions.
 func Run(ctx context.Context, view *store.View, by []metric.Dimension) (*Analysis, error) {
 	a := &analyst{Analysis: &Analysis{By: by, Sources: Sources(view.Sources)}, view: view, batch: metric.NewBatch(view)}
+	if err := a.batch.CheckGroups(ctx, by); err != nil {
+		return nil, err
+	}
 	for _, step := range []func(context.Context) error{
 		a.listRuns, a.summarise, a.bin, a.cross, a.fitTTFT, a.findStalls, a.findColdStarts,
 		a.traceTime, a.compareWindows, a.classifyErrors, a.countChains, a.measureGrowth, a.batch.Finish, a.measureTail,
@@ -101,28 +104,17 @@ func (a *analyst) summarise(ctx context.Context) (err error) {
 	}
 	grouped := slices.Concat(metric.Summary, phaseMetrics())
 	total := metric.Query{Name: "summary", Metrics: slices.Concat(grouped, qualityMetrics)}
-	queries := []metric.Query{total, modelsQuery(), teamsQuery()}
-	byUsers := metric.Query{Name: "summary", By: a.By, Metrics: grouped}
-	few := len(metric.With([]metric.Dimension{metric.Model, metric.Team}, a.By...)) == 2
-	if few && len(a.By) > 0 {
-		queries = append(queries, byUsers)
+	queries := []metric.Query{modelsQuery(), teamsQuery(), total}
+	if len(a.By) > 0 {
+		queries = append(queries, metric.Query{Name: "summary", By: a.By, Metrics: grouped})
 	}
 	tables, err := a.batch.AddTogether(ctx, queries...)
 	if err != nil {
 		return err
 	}
-	a.Total = tables[0].Row(0)
-	a.then(func() { a.breakDown(tables[1], tables[2]) })
-
-	summary := tables[0]
-	switch {
-	case !few:
-		if summary, err = a.batch.Add(ctx, byUsers); err != nil {
-			return err
-		}
-	case len(a.By) > 0:
-		summary = tables[3]
-	}
+	a.then(func() { a.breakDown(tables[0], tables[1]) })
+	a.Total = tables[2].Row(0)
+	summary := tables[len(tables)-1]
 	keys := metric.DimensionFields(a.By)
 	a.Summary = summary.Select(slices.Concat(keys, metric.Fields(metric.Summary...))...)
 	a.Phases = listPhases(summary, keys)

@@ -37,7 +37,7 @@ func (a *analyst) findColdStarts(ctx context.Context) error {
 	by := metric.With(a.By, metric.Model)
 	halves, err := a.ask(ctx, found, metric.Query{
 		Name: "cold_starts", By: metric.With(by, cold), Where: "ttft_us IS NOT NULL AND " + a.Period.Clock,
-		Metrics: []metric.Metric{metric.TTFT.Samples, metric.TTFT.P50}, Least: leastCold,
+		Metrics: []metric.Metric{metric.TTFT.Samples, metric.TTFT.P50}, Least: 2 * leastCold,
 	})
 	a.then(func() { a.ColdStarts = compareCold(halves, metric.DimensionFields(by)) })
 	return err

@@ -56,7 +56,7 @@ var (
 func promptBins(by []metric.Dimension) metric.Query {
 	return metric.Query{
 		Name: "ttft_fit", By: metric.With(by, sizeBins("bin", uncached, 2)), Where: "ttft_us IS NOT NULL AND input IS NOT NULL",
-		Metrics: []metric.Metric{metric.Requests, metric.TTFT.Samples, metric.TTFT.P50, binSize, binCached}, Least: leastBin,
+		Metrics: []metric.Metric{metric.Requests, metric.TTFT.Samples, metric.TTFT.P50, binSize, binCached}, Least: leastBins * leastBin,
 	}
 }
 

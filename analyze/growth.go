@@ -27,7 +27,6 @@ func (a *analyst) measureGrowth(ctx context.Context) error {
 	halves, err := a.ask(ctx, a.Period.Dated && metric.Requests.Of(a.Total) >= 2*leastReplies, metric.Query{
 		Name: "reply growth", By: []metric.Dimension{mix, later},
 		Where: "dated AND served AND output > 0 AND run = 0", // a benchmark chooses its own lengths
-		Least: leastReplies,
 
 		Metrics: []metric.Metric{replies, metric.OutputMean, square},
 	})

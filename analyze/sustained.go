@@ -67,7 +67,7 @@ const leastWindows, leastSteady = 4, 10
 func (a *analyst) askSpeeds(ctx context.Context, by []metric.Dimension) (*table.Table, error) {
 	return a.ask(ctx, a.Period.Clock != "" && metric.TPOT.Samples.Of(a.Total) >= leastWindows*leastSteady, metric.Query{
 		Name: "sustained speed", By: metric.With(by, a.Windows.dimension()), Where: "decode_us IS NOT NULL AND " + a.Period.Clock,
-		Metrics: []metric.Metric{streams, metric.DecodeSpeed}, Least: leastSteady,
+		Metrics: []metric.Metric{streams, metric.DecodeSpeed}, Least: leastWindows * leastSteady,
 	})
 }
 

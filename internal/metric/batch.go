@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/hindcast/hindcast/internal/store"
 	"github.com/hindcast/hindcast/internal/table"
@@ -16,7 +15,10 @@ import (
 type Batch struct {
 	view    *store.View
 	answers []*answer
-	room    int // how many values one pass may keep
+	counted map[string]int // groups, by the SQL that counted them
+
+	room      int // how many values one pass may keep
+	mostCells int // how many figures one statement may sum
 }
 
 // An answer is a query's table, with the group that each row is for.
@@ -31,30 +33,49 @@ type answer struct {
 func NewBatch(view *store.View) *Batch {
 	const leastRoom = 32 << 20 // 256 MB
 	// Room for a value of each attempt keeps the number of passes from growing with the log.
-	return &Batch{view: view, room: max(leastRoom, view.Size())}
+	return &Batch{view: view, counted: map[string]int{}, room: max(leastRoom, view.Size()), mostCells: 8 << 20}
 }
 
 // Add returns the table that Query.Run would, but with unknown quantiles.
 func (b *Batch) Add(ctx context.Context, q Query) (*table.Table, error) {
-	return b.aggregate(ctx, q, q.From(q.relation(), "true"), aggregates(q.Metrics))
+	shares, err := b.shares(ctx, q)
+	switch {
+	case err != nil:
+		return nil, err
+	case shares > 1:
+		return b.addMultitude(ctx, q, shares)
+	}
+	a, err := b.aggregate(ctx, q, q.From(q.relation(), "true"), aggregates(q.Metrics))
+	return a.table, err
 }
 
-// aggregate computes a query from some SQL that has its keys, and an aggregate for each metric and then for the size.
-func (b *Batch) aggregate(ctx context.Context, q Query, from string, aggregates []string) (*table.Table, error) {
-	var (
-		fields = slices.Concat(DimensionFields(q.By), Fields(q.Metrics...))
-		size   = table.Field{Name: "group size", Unit: unit.Count}
-		group  = table.Field{Name: "group id", Unit: unit.Text} // a number would lose digits
-	)
-	t, err := b.view.Table(ctx, q.Name, q.aggregateSQL(from, aggregates), append(fields, size, group)...)
-	a := &answer{Query: q, table: t, groups: make([]uint64, t.Len()), sizes: t.Column(size).Numbers}
-	for row, ids := 0, t.Column(group).Texts; row < len(ids) && err == nil; row++ {
-		a.groups[row], err = strconv.ParseUint(ids[row], 10, 64)
+// aggregate lists a query's groups, from SQL that has their keys. There is an
+// aggregate for each metric, or "" to leave it unknown, and then one for the size.
+func (b *Batch) aggregate(ctx context.Context, q Query, from string, aggregates []string) (answer, error) {
+	// A group comes in halves, since a table's numbers have only 53 bits.
+	size, high, low := table.Field{Name: " size", Unit: unit.Count}, table.Field{Name: " high", Unit: unit.Exact}, table.Field{Name: " low", Unit: unit.Exact}
+	fields, computed := DimensionFields(q.By), slices.DeleteFunc(slices.Clone(aggregates), func(sql string) bool { return sql == "" })
+	for i, m := range q.Metrics {
+		if aggregates[i] != "" {
+			fields = append(fields, m.Field)
+		}
 	}
+	t, err := b.view.Table(ctx, q.Name, q.aggregateSQL(from, computed), append(fields, size, high, low)...)
 	if err != nil {
-		return nil, fmt.Errorf("compute %s: %w", q.Name, err)
+		return answer{}, fmt.Errorf("compute %s: %w", q.Name, err)
+	}
+	a := answer{Query: q, table: t, groups: make([]uint64, t.Len()), sizes: t.Column(size).Numbers}
+	highs, lows := t.Column(high).Numbers, t.Column(low).Numbers
+	for row := range a.groups {
+		a.groups[row] = uint64(highs[row])<<32 | uint64(lows[row])
 	}
 	t.Columns = slices.Delete(t.Columns, len(fields), len(t.Columns))
+	for i, m := range q.Metrics {
+		if aggregates[i] == "" {
+			t.Columns = slices.Insert(t.Columns, len(q.By)+i,
+				&table.Column{Field: m.Field, Numbers: slices.Repeat([]float64{unit.Unknown()}, len(a.groups))})
+		}
+	}
 	for i, dimension := range q.By {
 		if dimension.local {
 			for row, local := range t.Columns[i].Numbers {
@@ -62,8 +83,8 @@ func (b *Batch) aggregate(ctx context.Context, q Query, from string, aggregates 
 			}
 		}
 	}
-	b.answers = append(b.answers, a)
-	return t, nil
+	b.answers = append(b.answers, &a)
+	return a, nil
 }
 
 // Finish fills in the quantiles of every table, and empties the batch.

@@ -37,7 +37,8 @@ func TestShortCutsChangeNoFigure(t *testing.T) {
 				queries = append(queries, Query{Name: fmt.Sprint(len(queries)), By: by, Metrics: Summary})
 			}
 			batch := NewBatch(view)
-			batch.room = 20_000 // so little that there is a pilot, and groups are shared among passes
+			batch.room = 20_000      // so little that there is a pilot, and groups are shared among passes
+			batch.mostCells = 10_000 // and the last query is summed in shares
 			tables, err := batch.AddTogether(t.Context(), queries...)
 			storetest.Must(t, err)
 			queries = append(queries, Query{Name: "some", By: []Dimension{Team}, Metrics: E2E.All(), Where: "cache_read > 0"})
@@ -71,10 +72,12 @@ func TestAMisleadingPilotIsOverruled(t *testing.T) {
 	}
 }
 
-func TestLeastKeepsTheKinOfALargeGroup(t *testing.T) {
+func TestLeastKeepsTheKinOfEnoughAttempts(t *testing.T) {
 	rows := [][]any{{"a", "x"}, {"a", "x"}, {"a", "y"}, {"b", "x"}, {"b", "y"}}
 	view := storetest.View(t, storetest.CSV("team,model,input_tokens,output_tokens", len(rows), func(i int) []any { return append(rows[i], i, 1) }))
-	got, err := Query{By: []Dimension{Team, Model}, Metrics: []Metric{Requests}, Least: 2}.Run(t.Context(), view)
+	batch := NewBatch(view)
+	batch.mostCells = 50
+	got, err := batch.Add(t.Context(), Query{By: []Dimension{Team, Model}, Metrics: []Metric{Requests}, Least: 3})
 	storetest.Must(t, err)
 	want := table.New("", Team.Field, Model.Field, Requests.Field)
 	want.Append("a", "x", 2)

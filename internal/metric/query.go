@@ -18,7 +18,8 @@ type Query struct {
 	Metrics []Metric
 	Where   string // SQL; empty for all attempts
 
-	// Least leaves out groups that differ only in the last dimension, if none of them has that many recorded attempts.
+	// Least allows groups that differ only in the last dimension to be left out, if they have
+	// fewer recorded attempts than that in all. It saves time where most are too small to use.
 	Least int
 }
 
@@ -97,15 +98,15 @@ func groupOf(keys []string) string {
 	return group
 }
 
-// aggregates returns the SQL of each metric, with NULL for a quantile, and then that of a group's size.
+// aggregates returns the SQL of each metric, with "" for a quantile, and then that of a group's size.
 func aggregates(metrics []Metric) (sql []string) {
 	for _, m := range metrics {
-		sql = append(sql, cmp.Or(m.aggregate, "NULL"))
+		sql = append(sql, m.aggregate)
 	}
 	return append(sql, "count(*)")
 }
 
-// aggregateSQL selects what each key stands for, the aggregates, and the group.
+// aggregateSQL selects what each key stands for, the aggregates, and the two halves of the group.
 func (q Query) aggregateSQL(from string, aggregates []string) string {
 	var (
 		keys, inner           = q.keys(), q.keys()
@@ -131,9 +132,6 @@ func (q Query) aggregateSQL(from string, aggregates []string) string {
 	commas := func(parts []string, otherwise string) string { return cmp.Or(strings.Join(parts, ", "), otherwise) }
 	groups := fmt.Sprintf("SELECT %s FROM %s GROUP BY %s WINDOW period AS (PARTITION BY %s)",
 		commas(inner, ""), from, commas(keys, "()"), commas(periods, "true"))
-	if q.Least > 0 {
-		groups = fmt.Sprintf("FROM (%s) QUALIFY max(metric%d) OVER (PARTITION BY %s) >= %d",
-			groups, len(aggregates)-1, commas(keys[:len(keys)-1], "true"), q.Least)
-	}
-	return fmt.Sprintf("SELECT %s, %s FROM (%s)%s ORDER BY %s", commas(outer, ""), q.GroupSQL(), groups, joins, commas(order, "1"))
+	return fmt.Sprintf("SELECT %s, %s >> 32, %[2]s & 4294967295 FROM (%s)%s ORDER BY %s",
+		commas(outer, ""), q.GroupSQL(), groups, joins, commas(order, "1"))
 }

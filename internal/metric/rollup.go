@@ -11,7 +11,8 @@ import (
 )
 
 // AddTogether is Add for several queries with the same Where, at the cost of one. It sums
-// the attempts by all their dimensions at once, so those should make few groups.
+// the attempts by all their dimensions at once, unless that makes too many groups;
+// so the query that may make most should be the last.
 func (b *Batch) AddTogether(ctx context.Context, queries ...Query) ([]*table.Table, error) {
 	var (
 		finest = Query{Where: queries[0].Where}
@@ -23,6 +24,12 @@ func (b *Batch) AddTogether(ctx context.Context, queries ...Query) ([]*table.Tab
 		for _, aggregate := range aggregates(q.Metrics) {
 			merged[i] = append(merged[i], parts.split(aggregate))
 		}
+	}
+	switch shares, err := b.shares(ctx, finest); {
+	case err != nil:
+		return nil, err
+	case shares > 1:
+		return b.addApart(ctx, queries)
 	}
 	columns := finest.keys()
 	for i, part := range parts {
@@ -39,11 +46,24 @@ func (b *Batch) AddTogether(ctx context.Context, queries ...Query) ([]*table.Tab
 		for j, dimension := range q.By {
 			columns = append(columns, key(slices.Index(finest.By, dimension))+" AS "+key(j))
 		}
-		if tables[i], err = b.aggregate(ctx, q, "(SELECT "+strings.Join(columns, ", ")+" FROM partials)", merged[i]); err != nil {
+		a, err := b.aggregate(ctx, q, "(SELECT "+strings.Join(columns, ", ")+" FROM partials)", merged[i])
+		if err != nil {
+			return nil, err
+		}
+		tables[i] = a.table
+	}
+	return tables, nil
+}
+
+// addApart takes the last query by itself, and the rest together.
+func (b *Batch) addApart(ctx context.Context, queries []Query) (tables []*table.Table, err error) {
+	if last := len(queries) - 1; last > 0 {
+		if tables, err = b.AddTogether(ctx, queries[:last]...); err != nil {
 			return nil, err
 		}
 	}
-	return tables, nil
+	t, err := b.Add(ctx, queries[len(queries)-1])
+	return append(tables, t), err
 }
 
 // partials is the SQL of what is computed for each of the finest groups.

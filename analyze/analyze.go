@@ -118,6 +118,9 @@ func (a *analyst) summarise(ctx context.Context) (err error) {
 	keys := metric.DimensionFields(a.By)
 	a.Summary = summary.Select(slices.Concat(keys, metric.Fields(metric.Summary...))...)
 	a.Phases = listPhases(summary, keys)
+	if len(a.By) > 0 {
+		summary.Columns = a.Summary.Columns // which frees the phases' own
+	}
 	return nil
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/hindcast/hindcast/internal/metric"
 	"github.com/hindcast/hindcast/internal/table"
 	"github.com/hindcast/hindcast/internal/unit"
@@ -82,15 +84,27 @@ var (
 func listPhases(summary *table.Table, keys []table.Field) *table.Table {
 	t := table.New("phases",
 		append(slices.Clone(keys), PhaseName, PhaseMean, PhaseShare, PhaseBasis, PhaseCoverage, PhaseMeaning)...)
+	// Columns are looked up once, because there may be a million rows.
+	numbers := func(m metric.Metric) []float64 { return summary.Column(m.Field).Numbers }
+	var (
+		wait, rough      = numbers(metric.Wait.Mean), numbers(roughAnswers)
+		means, coverages [][]float64
+		known            int
+	)
+	for _, phase := range Phases {
+		means, coverages = append(means, numbers(phase.Mean)), append(coverages, numbers(phase.Coverage))
+		known += floats.Count(unit.Known, numbers(phase.Mean))
+	}
+	t.Grow(known)
 	for row := range summary.Rows() {
-		for _, phase := range Phases {
-			if mean := phase.Mean.Of(row); unit.Known(mean) {
+		values := slices.Grow(row.Values(keys...), len(t.Columns))
+		for i, phase := range Phases {
+			if mean := means[i][row.Index]; unit.Known(mean) {
 				basis := phase.basis
-				if basis == measured && roughAnswers.Of(row) > 0 {
+				if basis == measured && rough[row.Index] > 0 {
 					basis = "estimated"
 				}
-				t.Append(append(row.Values(keys...),
-					phase.Name, mean, phase.Share(row), basis, phase.Coverage.Of(row), phase.Mean.Help)...)
+				t.Append(append(values, phase.Name, mean, unit.Ratio(mean, wait[row.Index]), basis, coverages[i][row.Index], phase.Mean.Help)...)
 			}
 		}
 	}

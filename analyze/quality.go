@@ -67,7 +67,7 @@ func (a *analyst) assessQuality() {
 	}
 	cover(ofRequests, metric.Requests, "request")
 	cover(ofAnswers, answers, "answer")
-	a.Notes = slices.Concat(SourceNotes(a.view), a.coverageNotes())
+	a.Notes = slices.Concat(SourceNotes(a.view), a.coverageNotes(), a.Notes)
 }
 
 func (a *analyst) coverageNotes() []string {

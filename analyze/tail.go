@@ -3,7 +3,6 @@ package analyze
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/hindcast/hindcast/internal/metric"
 	"github.com/hindcast/hindcast/internal/stats"
@@ -25,7 +24,7 @@ func (a *analyst) measureTail(ctx context.Context) error {
 	every := int(metric.E2E.Samples.Of(a.Total)-1)/mostCompared + 1
 	groups, err := metric.Query{
 		By:    []metric.Dimension{metric.Model, sizeBins("output", "output", 2), sizeBins("input", "sqrt(input)", 1)},
-		Where: fmt.Sprintf("e2e_us > 0 AND output IS NOT NULL AND hash(start_us, duration_us, output) <= %d", math.MaxUint64/uint64(every)),
+		Where: "e2e_us > 0 AND output IS NOT NULL AND " + metric.ShareOf("hash(start_us, duration_us, output)", 0, every),
 	}.Samples(ctx, a.view, "e2e_us", "ttft_us / 1e3", "streaming_us / 1e3")
 	if err != nil {
 		return fmt.Errorf("compare like-sized requests: %w", err)

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hindcast/hindcast/analyze"
@@ -14,16 +15,18 @@ func groupSection(a *analyze.Analysis) doc.Section {
 	for _, dimension := range a.By {
 		names = append(names, dimension.Name)
 	}
-	title, summary := "By "+strings.Join(names, " and "), a.Summary
+	main := []metric.Metric{metric.Requests, metric.Failed, metric.OutputTokens, metric.CacheHitRate,
+		metric.Cost, metric.TTFT.P50, metric.E2E.P50, metric.E2E.P99, metric.DecodeSpeed}
+	waste := []metric.Metric{
+		metric.CacheSaved, metric.Replays, metric.Retried, metric.FailedAttempts, metric.WastedTime, metric.RetryWaste, metric.Unpriced}
+	title, summary := "By "+strings.Join(names, " and "), view(a.Summary, a.By, slices.Concat(main, waste)...)
 	if !a.By[0].Unit.IsInstant() && len(a.By) == 1 {
 		summary = summary.Descending(metric.Requests.Field)
 	}
 	var b blocks
-	b.grid(doc.Grid{Title: title, Table: view(summary, a.By, metric.Requests, metric.Failed, metric.OutputTokens, metric.CacheHitRate,
-		metric.Cost, metric.TTFT.P50, metric.E2E.P50, metric.E2E.P99, metric.DecodeSpeed)}, "")
-	b.grid(doc.Grid{Title: "Savings and waste " + strings.ToLower(title), Table: view(summary, a.By,
-		metric.CacheSaved, metric.Replays, metric.Retried, metric.FailedAttempts, metric.WastedTime, metric.RetryWaste, metric.Unpriced)}, "")
-	b.grid(doc.Grid{Title: "Every figure by group", Table: summary, Depth: doc.Workbook}, "")
+	b.grid(doc.Grid{Title: title, Table: view(summary, a.By, main...)}, "")
+	b.grid(doc.Grid{Title: "Savings and waste " + strings.ToLower(title), Table: view(summary, a.By, waste...)}, "")
+	b.grid(doc.Grid{Title: "Every figure by group", Table: a.Summary, Depth: doc.Workbook}, "")
 	return doc.Section{Title: "Groups", Blocks: b}
 }
 

@@ -173,7 +173,7 @@ func (s *side) readCalls(ctx context.Context, block, kept string) error {
 		return fmt.Sprintf("SELECT coalesce((%s)::DOUBLE, 'NaN') FROM %s WHERE served AND %s AND %s AND %s",
 			strings.Join(columns, ")::DOUBLE, 'NaN'), coalesce(("), store.Facts, s.where, kept, page)
 	}
-	return metric.ScanPages(ctx, s.View, query, func(chunk duck.Chunk) {
+	return metric.ScanPages(ctx, s.View, mostCalls, query, func(chunk duck.Chunk) {
 		v := make([][]float64, len(columns))
 		for i := range v {
 			v[i] = duck.Read[float64](chunk, i).Values

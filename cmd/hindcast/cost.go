@@ -147,7 +147,7 @@ func parseBudgetStudy(c *cli.Context) (study *scenario.Study, err error) {
 }
 
 func (s *session) budgetLines(ctx context.Context, view *store.View, study *scenario.Study) ([]cost.Scenario, error) {
-	replay, err := loadReplay(ctx, view, study, nil, false)
+	replay, err := planner.Load(ctx, view, study, nil, false)
 	if err != nil {
 		return nil, err
 	}

@@ -225,6 +225,9 @@ func (s *session) withView(ctx context.Context, in input, use func(*store.View) 
 	if err != nil {
 		return err
 	}
+	if view.Size() > largeLog {
+		defer collectOften()()
+	}
 	if err = use(view); errors.Is(err, analyze.ErrNoRequests) && len(in.Selection) > 0 {
 		return fmt.Errorf("no request matches %s", strings.Join(in.Selection, ", "))
 	}

@@ -107,7 +107,7 @@ func (s *session) buildReport(ctx context.Context, in, server input, study *scen
 		if incidents, err = incident.Investigate(ctx, view, incident.Window{}); err != nil && !errors.As(err, &unsuited) {
 			return err
 		}
-		replay, err = loadReplay(ctx, view, study, by, true)
+		replay, err = planner.Load(ctx, view, study, by, true)
 		return err
 	})
 	if err == nil {

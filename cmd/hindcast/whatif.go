@@ -2,13 +2,11 @@ package main
 
 import (
 	"context"
-	"runtime/debug"
 	"slices"
 	"time"
 
 	"github.com/hindcast/hindcast/analyze"
 	"github.com/hindcast/hindcast/internal/finding"
-	"github.com/hindcast/hindcast/internal/metric"
 	"github.com/hindcast/hindcast/internal/store"
 	"github.com/hindcast/hindcast/planner"
 	"github.com/hindcast/hindcast/planner/scenario"
@@ -77,7 +75,7 @@ func (s *session) whatIf(c *cli.Context) error {
 			return err
 		}
 		doubts, notes = analyze.Doubts(view), append(analyze.SourceNotes(view), notes...)
-		replay, err = loadReplay(c.Context, view, study, by, !asked)
+		replay, err = planner.Load(c.Context, view, study, by, !asked)
 		return err
 	})
 	if err != nil {
@@ -91,16 +89,8 @@ func (s *session) whatIf(c *cli.Context) error {
 	return s.emit(c.Context, out, reports.WhatIf(in.Setting, plan))
 }
 
-// replayGCPercent is low because a replay's arrays are large and hold no pointers, so collecting often costs little and saves much.
-const replayGCPercent = 15
-
-func loadReplay(ctx context.Context, view *store.View, study *scenario.Study, by []metric.Dimension, propose bool) (*planner.Replay, error) {
-	defer debug.SetGCPercent(debug.SetGCPercent(replayGCPercent))
-	return planner.Load(ctx, view, study, by, propose)
-}
-
 func (s *session) plan(ctx context.Context, replay *planner.Replay) (*planner.Plan, error) {
-	defer debug.SetGCPercent(debug.SetGCPercent(replayGCPercent))
+	defer collectOften()()
 	s.progress.say("Replaying")
 	plan, err := replay.Plan(ctx)
 	s.unmet = err == nil && plan.Choice.Unmet

@@ -37,8 +37,8 @@ func TestShortCutsChangeNoFigure(t *testing.T) {
 				queries = append(queries, Query{Name: fmt.Sprint(len(queries)), By: by, Metrics: Summary})
 			}
 			batch := NewBatch(view)
-			batch.room = 20_000      // so little that there is a pilot, and groups are shared among passes
-			batch.mostCells = 10_000 // and the last query is summed in shares
+			batch.room = 20_000    // so little that there is a pilot, and groups are shared among passes
+			batch.mostCells = 3000 // and the last query is summed in shares
 			tables, err := batch.AddTogether(t.Context(), queries...)
 			storetest.Must(t, err)
 			queries = append(queries, Query{Name: "some", By: []Dimension{Team}, Metrics: E2E.All(), Where: "cache_read > 0"})

@@ -46,9 +46,14 @@ func (b *Batch) CheckGroups(ctx context.Context, by []Dimension) error {
 	return err
 }
 
+// labels returns the dimensions that users can ask for, whose keys are integers.
+func (q Query) labels() []Dimension {
+	return slices.DeleteFunc(slices.Clone(q.By), func(d Dimension) bool { return d.names == "" && !d.Unit.IsInstant() })
+}
+
 // shares returns how many statements it takes to sum a query's groups.
 func (b *Batch) shares(ctx context.Context, q Query) (int, error) {
-	labels := slices.DeleteFunc(slices.Clone(q.By), func(d Dimension) bool { return d.names == "" && !d.Unit.IsInstant() })
+	labels := q.labels()
 	width := len(q.Metrics) + 20 // other keys divide the groups further
 	few := func(d Dimension) bool { return d == Model || d == Provider || d == Day || d == Month }
 	if b.view.Size()*width <= b.mostCells || !slices.ContainsFunc(labels, func(d Dimension) bool { return !few(d) }) {
@@ -60,6 +65,9 @@ func (b *Batch) shares(ctx context.Context, q Query) (int, error) {
 
 func (b *Batch) addMultitude(ctx context.Context, q Query, shares int) (*table.Table, error) {
 	const mostListed = 6
+	if err := b.view.MakeRoom(ctx); err != nil {
+		return nil, err
+	}
 	listed, later := aggregates(q.Metrics), map[int]string{}
 	if len(q.Metrics) > mostListed {
 		for i, m := range q.Metrics {
@@ -82,9 +90,13 @@ func (b *Batch) addMultitude(ctx context.Context, q Query, shares int) (*table.T
 			selected, columns = append(selected, "("+aggregate+")::DOUBLE"), append(columns, a.table.Column(m.Field))
 		}
 	}
+	// Neighbouring codes go together, since DuckDB is slow on a few rows from each chunk.
+	var blocks []string
+	for _, label := range q.labels() {
+		blocks = append(blocks, "("+label.key+") >> 12")
+	}
 	for share := 0; share < shares && err == nil; share++ {
-		// The keys are spelt out so that DuckDB passes over other shares before it derives their facts.
-		from := q.From(q.relation(), fmt.Sprintf("%s %% %d = %d", groupOf(q.keySQL()), shares, share))
+		from := q.From(q.relation(), ShareOf(groupOf(blocks), share, shares))
 		err = b.view.Stream(ctx, fmt.Sprintf("SELECT %s FROM %s GROUP BY %s", strings.Join(selected, ", "), from, strings.Join(q.keys(), ", ")),
 			func(chunk duck.Chunk) { scatter(chunk, rows, columns) })
 	}

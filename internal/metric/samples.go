@@ -3,6 +3,7 @@ package metric
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 	"sync"
 
@@ -42,9 +43,10 @@ func (q Query) Samples(ctx context.Context, view *store.View, values ...string) 
 }
 
 // ScanPages runs a query for each page of a view, so that no result need hold every
-// attempt. query is given the page's condition. Unlike a stream, pages keep their order.
-func ScanPages(ctx context.Context, view *store.View, query func(page string) string, visit func(duck.Chunk)) error {
-	for page := range view.Pages() {
+// attempt. query is given the page's condition, and
+// returns about so many rows in all. Unlike a stream, pages keep their order.
+func ScanPages(ctx context.Context, view *store.View, rows int, query func(page string) string, visit func(duck.Chunk)) error {
+	for page := range view.Pages(rows) {
 		err := view.Scan(ctx, query(page), func(chunk duck.Chunk) error {
 			visit(chunk)
 			return nil
@@ -54,4 +56,14 @@ func ScanPages(ctx context.Context, view *store.View, query func(page string) st
 		}
 	}
 	return nil
+}
+
+// ShareOf returns a condition that holds for one of some equal shares of a hash's values.
+// It does no arithmetic, which might fail, so DuckDB applies it before it derives any facts.
+func ShareOf(hash string, share, shares int) string {
+	edge := func(share int) uint64 { return math.MaxUint64 / uint64(shares) * uint64(share) }
+	if share == shares-1 {
+		return fmt.Sprintf("%s >= %d", hash, edge(share))
+	}
+	return fmt.Sprintf("%s BETWEEN %d AND %d", hash, edge(share), edge(share+1)-1)
 }

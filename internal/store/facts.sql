@@ -18,7 +18,8 @@ CREATE OR REPLACE TEMP MACRO or_zero(far_side_us) AS {{if .FarSide}}coalesce(far
 CREATE OR REPLACE TEMP VIEW facts AS
 WITH classified AS (
     SELECT *,
-        CASE WHEN dated THEN start_us - waited_us END AS time_us,  -- when the request began
+        start_us - waited_us AS began_us,  -- when the request began, on whatever clock
+        CASE WHEN dated THEN began_us END AS time_us,
         {{if .Simulated}}sample_weight{{else if .Sampled}}greatest(sample_weight, 1)::DECIMAL(18, 6){{else}}1{{end}} AS weight,
         -- A multiple of 2^-20, so that floating-point sums of it are the same in any order.
         {{if .Simulated}}weight{{else if .Sampled}}round(weight::DOUBLE * 1048576) / 1048576{{else}}1::DOUBLE{{end}} AS exact_weight,

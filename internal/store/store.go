@@ -126,7 +126,7 @@ func threads() int { return min(runtime.GOMAXPROCS(0), 8) }
 // while the Go side holds some megabytes more than it usually does.
 func memoryLimit(lentMB int) string { return fmt.Sprintf("%dMB", 570+threads()*15-lentMB) }
 
-// MakeRoom shrinks DuckDB's cache from now on, for a caller who is about to hold the requests in memory.
+// MakeRoom shrinks DuckDB's cache from now on, for a caller who is about to hold much in memory.
 func (v *View) MakeRoom(ctx context.Context) error {
 	const requestsMB = 200
 	return v.Exec(ctx, "SET memory_limit = '"+memoryLimit(requestsMB)+"'")

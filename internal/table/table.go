@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/hindcast/hindcast/internal/unit"
 )
 
 // A Table is columns of equal length.
@@ -40,6 +42,17 @@ func (t *Table) Append(values ...any) {
 	}
 	for i, value := range values {
 		t.Columns[i].add(value)
+	}
+}
+
+// Grow makes room for n more rows.
+func (t *Table) Grow(n int) {
+	for _, column := range t.Columns {
+		if column.Unit == unit.Text {
+			column.Texts = slices.Grow(column.Texts, n)
+		} else {
+			column.Numbers = slices.Grow(column.Numbers, n)
+		}
 	}
 }
 

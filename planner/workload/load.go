@@ -73,7 +73,7 @@ func Read(ctx context.Context, view *store.View, options Options) (*Reading, err
 	l.Clocked, l.Partial, query.Where = stretches.clocked, stretches.condition != "", stretches.condition
 	const roomToImagine = 1.05
 	l.rows, l.Attempts = make([]row, 0, stretches.attempts), make([]Attempt, 0, int(roomToImagine*float64(stretches.attempts)))
-	if err := metric.ScanPages(ctx, view, func(page string) string { return l.sql(query, page) }, l.read); err != nil {
+	if err := metric.ScanPages(ctx, view, stretches.attempts, func(page string) string { return l.sql(query, page) }, l.read); err != nil {
 		return nil, fmt.Errorf("load the requests: %w", err)
 	}
 	l.stretches = stretches

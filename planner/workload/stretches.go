@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/hindcast/hindcast/internal/metric"
 	"github.com/hindcast/hindcast/internal/request"
 	"github.com/hindcast/hindcast/internal/store"
 )
@@ -45,20 +47,21 @@ func chooseStretches(ctx context.Context, view *store.View, options Options) (st
 	s.width = request.Micros(float64(period.LastStart-period.From) * float64(options.Budget) / float64(all) / wanted)
 	if !s.clocked || s.width == 0 {
 		every := (all + options.Budget - 1) / options.Budget
-		s.condition, s.weight = fmt.Sprintf("hash(fingerprint) %% %d = 0", every), float32(every)
+		s.condition, s.weight = metric.ShareOf("hash(fingerprint)", 0, every), float32(every)
 		return s, nil
 	}
-	number := fmt.Sprintf("(start_us - waited_us) // %d", s.width)
+	number := fmt.Sprintf("began_us // %d", s.width)
 	sizes, err := view.Integers(ctx, fmt.Sprintf("SELECT %s, count(*) FROM %s GROUP BY 1 ORDER BY 2 DESC, 1", number, store.Facts))
 	if err != nil {
 		return s, err
 	}
 	s.weights = stratify(slices.Collect(slices.Chunk(sizes, 2)), int64(all), int64(options.Budget))
+	// Plain comparisons are applied before the attempts are priced, and let DuckDB skip row groups.
 	var chosen []string
-	for stretch := range s.weights {
-		chosen = append(chosen, fmt.Sprint(stretch))
+	for _, stretch := range slices.Sorted(maps.Keys(s.weights)) {
+		chosen = append(chosen, fmt.Sprintf("began_us BETWEEN %d AND %d", stretch*int64(s.width), (stretch+1)*int64(s.width)-1))
 	}
-	s.condition = fmt.Sprintf("%s IN (SELECT unnest([%s]))", number, strings.Join(chosen, ", "))
+	s.condition = strings.Join(chosen, " OR ")
 	return s, nil
 }
 

@@ -102,7 +102,7 @@ var spanMapping = sync.OnceValue(func() *mapping {
 	}, under(liteLLMUsage, liteLLMUsageRepr)), slices.Concat(bridgeTags, claudeSpan().paths, []string{
 		operationName, openInferenceKind, traceloopKind, requestType, httpMethod, oldHTTPMethod,
 		exceptionType, sdkName, sglangModule, liteLLMCacheKey, liteLLMUsageRepr, choiceCount, sequenceCount, vercelRawInput,
-	}), nil)
+	}), false)
 })
 
 // roleOf says what part a span plays in a model call.

@@ -24,6 +24,7 @@ func (p *Parser) openEnvelope() bool {
 		return false
 	}
 	outer, before, recognised := p.entry, *p.out, p.recognised
+	p.guess = p.guessWithin[p.envelopes]
 	p.envelopes++
 	var s jsonscan.Scanner
 	s.Reset(outer.Text)
@@ -31,7 +32,12 @@ func (p *Parser) openEnvelope() bool {
 	readNext := func() {
 		at := s.Offset()
 		line, counted = line+int64(strings.Count(outer.Text[counted:at], "\n")), at
-		if text := s.Value().Text(); strings.HasPrefix(text, "{") {
+		if strings.HasPrefix(outer.Text[at:], "{") {
+			// Reading the object finds its end, which spares a pass. It has been validated.
+			p.entry = Entry{Text: outer.Text[at:], Line: line, Index: outer.Index}
+			p.readObject()
+			s.Accept(outer.Text[at : at+p.scanner.Offset()])
+		} else if text := s.Value().Text(); strings.HasPrefix(text, "{") {
 			p.entry = Entry{Text: text, Line: line, Index: outer.Index}
 			p.readObject()
 		}
@@ -48,6 +54,7 @@ func (p *Parser) openEnvelope() bool {
 		}
 	}
 	p.envelopes--
+	p.guess, p.guessWithin[p.envelopes] = nil, p.guess
 	p.entry, p.scanner = outer, s
 	if p.recognised == recognised {
 		*p.out = before

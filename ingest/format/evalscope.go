@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hindcast/hindcast/internal/delimited"
 )
 
 const (
@@ -27,7 +26,7 @@ func evalScopeSummary() *Format {
 	}
 	s := evalScopeFigures()
 	// Some keys have a slash, which a path cannot. They are matched without their punctuation.
-	keys := newMapping(nil, slices.Concat(s.paths(), pathsOf(parseMarks(f.signature...))), delimited.Key)
+	keys := newMapping(nil, slices.Concat(s.paths(), pathsOf(parseMarks(f.signature...))), true)
 	f.read = func(p *Parser) (bool, error) {
 		p.row.reset(keys)
 		if keys.selector.Read(&p.scanner, p.row.values); !f.matches(p.row.bears) {

@@ -19,5 +19,5 @@ func (f *File) detectColumns(keys []string) (*Format, error) {
 		return f.Mapping.Format, nil
 	}
 	// What lies within a cell cannot be told from the header.
-	return detect(func(m mark) bool { return m == mark{path: m.key()} && has(m) })
+	return detect(All(), func(m mark) bool { return m == mark{path: m.key()} && has(m) })
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hindcast/hindcast/internal/delimited"
 	"github.com/hindcast/hindcast/internal/request"
 )
 
@@ -100,16 +99,16 @@ func (f *Format) compile(others []*Format) {
 			f.rivals = append(f.rivals, parseMarks(other.signature[0])...)
 		}
 	}
-	compiled := func(fold func(string) string) func() *mapping {
+	compiled := func(loose bool) func() *mapping {
 		return sync.OnceValue(func() *mapping {
 			paths := slices.Concat(f.uses, pathsOf(f.rivals), f.markedPaths())
 			for _, column := range f.unread {
 				paths = append(paths, column.key)
 			}
-			return newMapping(f.rules, paths, fold)
+			return newMapping(f.rules, paths, loose)
 		})
 	}
-	if f.forTable, f.forJSON = compiled(delimited.Key), compiled(nil); f.generic {
+	if f.forTable, f.forJSON = compiled(true), compiled(false); f.generic {
 		f.forJSON = f.forTable
 	}
 }

@@ -27,16 +27,16 @@ type step struct {
 	fixed string
 }
 
-// newMapping compiles rules, and paths that are read by other code. fold, if
-// not nil, reduces the first key of each path.
-func newMapping(rules []rule, others []string, fold func(string) string) *mapping {
+// newMapping compiles rules, and paths that are read by other code. If it
+// is loose, the first key of each path may be spelt in any way that has its delimited.Key.
+func newMapping(rules []rule, others []string, loose bool) *mapping {
 	m := new(mapping)
-	m.selector.Fold = fold
+	m.selector.Loose = loose
 	folded := map[string]int{}
 	add := func(path string) int {
 		key := path
-		if first, _, _ := strings.Cut(path, "/"); fold != nil {
-			key = fold(first) + path[len(first):]
+		if first, _, _ := strings.Cut(path, "/"); loose {
+			key = delimited.Key(first) + path[len(first):]
 		}
 		slot, ok := folded[key]
 		if !ok {
@@ -63,7 +63,7 @@ func newMapping(rules []rule, others []string, fold func(string) string) *mappin
 func (m *mapping) within(keys []string) *mapping {
 	narrow := *m
 	narrow.steps = slices.DeleteFunc(slices.Clone(m.steps), func(s step) bool {
-		return !slices.Contains(keys, m.selector.Fold(mark{path: s.path}.key()))
+		return !slices.Contains(keys, delimited.Key(mark{path: s.path}.key()))
 	})
 	return &narrow
 }

@@ -215,17 +215,39 @@ func (r *otlpReader) readEvent(sp *span) {
 
 func (r *otlpReader) readAttributes(set func(attribute)) {
 	for range r.s.Elements() {
-		var a attribute
-		for key := range r.s.Members() {
-			switch key {
-			case "key":
-				a.key = r.s.Value().Text()
-			case "value":
-				a.value = r.readAnyValue()
-			}
+		start := *r.s
+		a, ok := readUsualAttribute(r.s)
+		if !ok {
+			*r.s = start
+			a = r.readAttribute()
 		}
 		set(a)
 	}
+}
+
+// readUsualAttribute reads an attribute as the Collector spells it, in half the time. They are most of a log.
+func readUsualAttribute(s *jsonscan.Scanner) (a attribute, ok bool) {
+	if !s.Accept(`{"key":`) {
+		return a, false
+	}
+	a.key = s.Value().Text()
+	if !s.Accept(`,"value":{"stringValue":`) && !s.Accept(`,"value":{"intValue":`) {
+		return a, false
+	}
+	a.value = s.Value()
+	return a, a.value.Kind > jsonscan.Null && s.Accept("}}")
+}
+
+func (r *otlpReader) readAttribute() (a attribute) {
+	for key := range r.s.Members() {
+		switch key {
+		case "key":
+			a.key = r.s.Value().Text()
+		case "value":
+			a.value = r.readAnyValue()
+		}
+	}
+	return a
 }
 
 func (r *otlpReader) readAnyValue() (value jsonscan.Value) {

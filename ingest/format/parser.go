@@ -26,8 +26,9 @@ type Parser struct {
 	row     row
 	draft   draft
 
-	envelopes  int // around the entry
-	recognised int // entries so far
+	envelopes   int                   // around the entry
+	guessWithin [maxEnvelopes]*Format // for the entries in each depth of envelope
+	recognised  int                   // entries so far
 }
 
 // ReadJSON adds what the entries hold to out. Each is recognised by itself, so
@@ -53,7 +54,7 @@ func (p *Parser) ReadJSON(file *File, entries []Entry, out *Batch) {
 }
 
 func (p *Parser) begin(file *File, decimal delimited.Mark, out *Batch) {
-	p.file, p.out, p.guess = file, out, nil
+	p.file, p.out, p.guess, p.guessWithin = file, out, nil, [maxEnvelopes]*Format{}
 	p.spelling = spelling{decimal, stamp.Parser{Order: file.Dates}, &out.Dates}
 }
 
@@ -99,7 +100,7 @@ func (p *Parser) readUnforeseen() {
 	if p.row.selector.Read(&p.scanner, p.row.values); p.scanner.Err() != nil {
 		return
 	}
-	f, err := detect(p.row.bears)
+	f, err := detect(p.row.appendCandidates(make([]*Format, 0, 8)), p.row.bears)
 	switch {
 	case err != nil:
 		p.out.reject(p.entry.Line, err)

@@ -13,7 +13,7 @@ type part func() *mapping
 
 // describePart takes the part's rules, and other paths that code reads.
 func describePart(rules []rule, uses ...string) part {
-	return sync.OnceValue(func() *mapping { return newMapping(rules, uses, nil) })
+	return sync.OnceValue(func() *mapping { return newMapping(rules, uses, false) })
 }
 
 // read fills r from the scanner's next value.

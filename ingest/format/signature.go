@@ -61,13 +61,38 @@ var signatures = sync.OnceValue(func() *mapping {
 	for _, f := range All() {
 		paths = append(paths, f.markedPaths()...)
 	}
-	return newMapping(nil, paths, delimited.Key)
+	return newMapping(nil, paths, true)
 })
 
-// detect returns the format of an entry that bears certain marks, or nil.
-func detect(bears func(mark) bool) (*Format, error) {
-	var found *Format
+// A lead is a slot of signatures that holds one of a format's most telling marks.
+type lead struct {
+	slot   int
+	format *Format
+}
+
+var leads = sync.OnceValue(func() (leads []lead) {
 	for _, f := range All() {
+		for _, m := range f.required[0] {
+			leads = append(leads, lead{signatures().slot(m.path), f})
+		}
+	}
+	return leads
+})
+
+// appendCandidates appends the few formats that a row of signatures does not rule out at a glance.
+func (r *row) appendCandidates(formats []*Format) []*Format {
+	for _, l := range leads() {
+		if r.values[l.slot].Kind != jsonscan.Absent && !slices.Contains(formats, l.format) {
+			formats = append(formats, l.format)
+		}
+	}
+	return formats
+}
+
+// detect returns the one of some formats whose marks an entry bears, or nil.
+func detect(formats []*Format, bears func(mark) bool) (*Format, error) {
+	var found *Format
+	for _, f := range formats {
 		switch {
 		case !f.matches(bears):
 		case found == nil || found.generic:

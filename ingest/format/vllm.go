@@ -124,6 +124,9 @@ func readBenchArrays(r *row) benchArrays {
 }
 
 func toFloat(text string) float64 {
+	if text == "" { // which is common, and for which ParseFloat would allocate an error
+		return unit.Unknown()
+	}
 	v, err := strconv.ParseFloat(text, 64)
 	if err != nil {
 		return unit.Unknown()

@@ -11,6 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math/bits"
+	"strings"
 )
 
 // MaxDepth is how deeply arrays and objects may nest.
@@ -80,6 +82,16 @@ func (s *Scanner) Elements() iter.Seq[int] {
 	}
 }
 
+// Accept moves past some text if exactly that comes next, and reports whether it did.
+// It is for a shortcut through a usual spelling, whose caller answers for the syntax.
+func (s *Scanner) Accept(text string) bool {
+	found := strings.HasPrefix(s.text[s.at:], text)
+	if found {
+		s.at += len(text)
+	}
+	return found
+}
+
 // Value reads the next value, whatever it is.
 func (s *Scanner) Value() Value {
 	if s.peek() == '"' {
@@ -133,6 +145,13 @@ func (s *Scanner) peek() byte {
 	return 0
 }
 
+// passIndent passes over the spaces that begin a line, eight at a time.
+func (s *Scanner) passIndent() {
+	for spaces := 8; spaces == 8 && s.at+8 <= len(s.text); s.at += spaces {
+		spaces = bits.TrailingZeros64(wordAt(s.text, s.at)^everyByte*' ') / 8
+	}
+}
+
 // enter opens a container and reports whether it has anything in it. Any other
 // value is skipped.
 func (s *Scanner) enter(opening, closing byte) bool {
@@ -144,7 +163,9 @@ func (s *Scanner) enter(opening, closing byte) bool {
 		s.fail(ErrDepth)
 		return false
 	}
-	s.at++
+	if s.at++; s.accept('\n') {
+		s.passIndent()
+	}
 	if s.peek() == closing {
 		s.at++
 		return false
@@ -155,9 +176,14 @@ func (s *Scanner) enter(opening, closing byte) bool {
 
 // next moves past a comma or the end of the container, and reports which.
 func (s *Scanner) next(closing byte) bool {
+	if s.accept('\n') {
+		s.passIndent()
+	}
 	switch s.peek() {
 	case ',':
-		s.at++
+		if s.at++; s.accept('\n') {
+			s.passIndent()
+		}
 		return true
 	case closing:
 		s.at++

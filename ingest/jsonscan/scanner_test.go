@@ -63,7 +63,7 @@ func TestUnreadValuesAreSkipped(t *testing.T) {
 }
 
 func TestSelector(t *testing.T) {
-	selector := Selector{Fold: strings.ToLower}
+	selector := Selector{Loose: true}
 	paths := []string{"usage/in", "usage/In", "list/1/n", "quoted/n", "missing"}
 	for slot, path := range paths {
 		selector.Add(path, slot)
@@ -165,7 +165,7 @@ func TestLongStringsAgreeWithEncodingJSON(t *testing.T) {
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	pieces := []string{`\\`, `\\`, `\"`, `\n`, `\u4e2D`, "u", "a", "é", "plain text"}
+	pieces := []string{`\\`, `\\`, `\"`, `\n`, `\u4e2D`, `\ud83d`, `\ude00`, `\b\f\r\t\/`, "u", "a", "é", "plain text"}
 	for range 20_000 {
 		var content strings.Builder
 		for range random.IntN(100) {

@@ -3,14 +3,17 @@ package jsonscan
 import (
 	"strconv"
 	"strings"
+	"unsafe"
+
+	"github.com/hindcast/hindcast/internal/delimited"
 )
 
 // A Selector is a tree of the paths to pick out of a value. Each path has a slot
 // in a slice of values. The zero Selector picks nothing.
 type Selector struct {
-	// Fold, if set, reduces the keys of the outermost object, so that several
-	// spellings match. The first step of each path must be reduced already.
-	Fold func(string) string
+	// Loose reduces the keys of the outermost object by delimited.Key, so that
+	// several spellings match. The first step of each path must be reduced already.
+	Loose bool
 
 	slot     int // plus one, so that 0 is none
 	children Keys[*Selector]
@@ -33,6 +36,12 @@ func (sel *Selector) Add(path string, slot int) {
 // Child returns the selector for the value under a key, or nil.
 func (sel *Selector) Child(key string) *Selector { return sel.children.Get(key) }
 
+func (sel *Selector) looseChild(key string) *Selector {
+	var buffer [64]byte
+	reduced := delimited.AppendKey(buffer[:0], key)
+	return sel.Child(unsafe.String(unsafe.SliceData(reduced), len(reduced)))
+}
+
 func (sel *Selector) isLeaf() bool { return sel.children.entries == nil }
 
 // Read reads the scanner's next value and stores the selected parts in slots.
@@ -50,10 +59,11 @@ func (sel *Selector) Read(s *Scanner, slots []Value) {
 func (sel *Selector) readMembers(s *Scanner, slots []Value) {
 	for more := s.enter('{', '}'); more; more = s.next('}') {
 		key := s.key().Text()
-		if sel.Fold != nil {
-			key = sel.Fold(key)
+		child := sel.children.Get(key)
+		if child == nil && sel.Loose {
+			child = sel.looseChild(key)
 		}
-		if child := sel.Child(key); child != nil {
+		if child != nil {
 			child.Read(s, slots)
 		} else {
 			s.skip()

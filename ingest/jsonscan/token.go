@@ -58,6 +58,9 @@ func plainUntil(text string, i int) int {
 	return i
 }
 
+// everyByte times a byte is a word of eight of them.
+const everyByte = 0x0101010101010101
+
 // wordAt returns eight bytes, the first lowest.
 func wordAt(text string, i int) uint64 {
 	b := text[i : i+8]
@@ -67,7 +70,7 @@ func wordAt(text string, i int) uint64 {
 
 // specials has its lowest bit in the word's first quote, backslash or control character.
 func specials(word uint64) uint64 {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	const ones, highs = everyByte, everyByte * 0x80
 	// A subtraction borrows first at the lowest byte that is less than its operand.
 	return (((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones) | (word - ones*' ')) &^ word & highs
 }
@@ -137,8 +140,8 @@ func (s *Scanner) accept(c byte) bool {
 
 // digits passes over one digit or more.
 func (s *Scanner) digits() {
-	i := s.at
-	for i < len(s.text) && isDigit(s.text[i]) {
+	text, i := s.text, s.at
+	for i < len(text) && isDigit(text[i]) {
 		i++
 	}
 	if i == s.at {

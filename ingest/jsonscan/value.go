@@ -1,6 +1,12 @@
 package jsonscan
 
-import "encoding/json"
+import (
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+	"unsafe"
+)
 
 // Kind is the type of a value.
 type Kind uint8
@@ -34,8 +40,49 @@ func (v Value) Text() string {
 	return v.raw
 }
 
+// unescape takes a string that the scanner has validated.
 func unescape(raw string) string {
-	var text string
-	_ = json.Unmarshal([]byte(`"`+raw+`"`), &text) // the scanner has validated it
-	return text
+	if !utf8.ValidString(raw) {
+		raw = string([]rune(raw)) // which replaces each stray byte, as encoding/json does
+	}
+	text := make([]byte, 0, len(raw))
+	for {
+		plain, rest, found := strings.Cut(raw, `\`)
+		if text = append(text, plain...); !found {
+			return unsafe.String(unsafe.SliceData(text), len(text))
+		}
+		var r rune
+		r, raw = cutEscape(rest)
+		text = utf8.AppendRune(text, r) // half a surrogate pair becomes U+FFFD
+	}
+}
+
+// cutEscape takes the text after a backslash.
+func cutEscape(text string) (r rune, rest string) {
+	switch text[0] {
+	case 'b':
+		return '\b', text[1:]
+	case 'f':
+		return '\f', text[1:]
+	case 'n':
+		return '\n', text[1:]
+	case 'r':
+		return '\r', text[1:]
+	case 't':
+		return '\t', text[1:]
+	case 'u':
+		r, rest = codeUnit(text[1:]), text[5:]
+		if low, ok := strings.CutPrefix(rest, `\u`); ok && utf16.IsSurrogate(r) {
+			if pair := utf16.DecodeRune(r, codeUnit(low)); pair != utf8.RuneError {
+				return pair, low[4:]
+			}
+		}
+		return r, rest
+	}
+	return rune(text[0]), text[1:]
+}
+
+func codeUnit(text string) rune {
+	n, _ := strconv.ParseUint(text[:4], 16, 16) // four hex digits
+	return rune(n)
 }

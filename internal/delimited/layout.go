@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/hindcast/hindcast/internal/stamp"
 	"golang.org/x/text/encoding"
@@ -45,13 +46,19 @@ type Layout struct {
 
 // Key reduces a column's name to lower-case letters and digits, so that
 // "TTFT (ms)", "ttftMs" and "ttft_ms" are one name.
-func Key(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
+func Key(name string) string { return string(AppendKey(make([]byte, 0, 64), name)) }
+
+// AppendKey appends the Key of a name.
+func AppendKey(key []byte, name string) []byte {
+	for _, r := range name {
+		switch {
+		case 'a' <= r && r <= 'z':
+			key = append(key, byte(r))
+		case unicode.IsLetter(r) || unicode.IsDigit(r):
+			key = utf8.AppendRune(key, unicode.ToLower(r))
 		}
-		return -1
-	}, name)
+	}
+	return key
 }
 
 // Sniff finds the header in the start of a file: the line, split at any common

@@ -39,6 +39,9 @@ func (m Mark) Parse(text string) (float64, error) {
 	if n, ok := m.parsePlain(text); ok {
 		return n, nil
 	}
+	if text == "" {
+		return 0, ErrNotNumber
+	}
 	if m == Point && !strings.ContainsAny(text, "xX_") { // which ParseFloat takes for Go's notation
 		if v, err := strconv.ParseFloat(text, 64); err == nil && !math.IsInf(v, 0) && !math.IsNaN(v) {
 			return v, nil

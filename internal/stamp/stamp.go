@@ -53,28 +53,31 @@ func (p Parser) Parse(text string) (time.Time, error) {
 		clock.Hour(), clock.Minute(), clock.Second(), clock.Nanosecond(), clock.Location()), nil
 }
 
-// parseISO is the quick way for the two spellings that programs write.
-func parseISO(text string, zone *time.Location) (time.Time, bool) {
-	layout := time.DateTime
-	if text[len(time.DateOnly)] == 'T' {
-		layout = time.RFC3339
-	} else if t, ok := parseAsRFC3339(text); ok && zone == time.UTC {
-		return t, true
-	}
-	t, err := time.ParseInLocation(layout, text, zone)
-	return t, err == nil
-}
-
-// parseAsRFC3339 reads a date, a space and a time in UTC by the one layout for which package time has a fast path.
-func parseAsRFC3339(text string) (t time.Time, ok bool) {
-	var buffer [len(time.RFC3339Nano)]byte
-	respelt := append(append(buffer[:0], text...), 'Z')
-	if respelt[len(time.DateOnly)] != ' ' {
+// parseISO is the quick way for what programs write: RFC 3339, perhaps with a space for
+// its T, and with a zone of whole hours or none. Package time has a fast path for that layout alone.
+func parseISO(text string, zone *time.Location) (t time.Time, ok bool) {
+	const gap = len(time.DateOnly)
+	if text[gap] != 'T' && text[gap] != ' ' {
 		return t, false
 	}
-	respelt[len(time.DateOnly)] = 'T'
-	err := t.UnmarshalText(respelt)
-	return t, err == nil
+	var buffer [len(time.RFC3339Nano)]byte
+	respelt, local := append(buffer[:0], text...), false
+	respelt[gap] = 'T'
+	signAt := func(fromEnd int) bool { return text[len(text)-fromEnd] == '+' || text[len(text)-fromEnd] == '-' }
+	switch {
+	case text[len(text)-1] == 'Z' || signAt(len("+08:00")):
+	case signAt(len("+08")):
+		respelt = append(respelt, ":00"...)
+	default:
+		respelt, local = append(respelt, 'Z'), true
+	}
+	if t.UnmarshalText(respelt) != nil {
+		return t, false
+	}
+	if local && zone != time.UTC {
+		t = time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone)
+	}
+	return t, true
 }
 
 // parseEpoch tells the unit by size: from 1973 to 5138, the four do not overlap.

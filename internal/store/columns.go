@@ -136,17 +136,15 @@ func coded(label request.Label, names *dictionary) column {
 	return column{request.LabelNames[label], duck.TypeOf[uint32](),
 		func(chunk duck.Chunk, index int, records []record) {
 			codes := duck.Write[uint32](chunk, index).Values
-			name, code := "", uint32(0)
 			for i := range records {
-				if next := records[i].Labels[label]; next != name {
-					name, code = next, names.code(next)
+				if codes[i] = 0; records[i].Labels[label] != "" {
+					codes[i] = names.code(records[i].Labels[label])
 				}
-				codes[i] = code
 			}
 		},
 		func(chunk duck.Chunk, index int, records []record) {
 			for i, code := range duck.Read[uint32](chunk, index).Values {
-				records[i].Labels[label] = names.names[code]
+				records[i].Labels[label] = names.name(code)
 			}
 		},
 	}

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"testing"
@@ -81,6 +82,17 @@ func TestOddNamesDoNotDisplaceOthers(t *testing.T) {
 	add(t, s, []record{call(team("z")), call(team("new"))})
 	checkRows(t, view(t, s, store.Selection{}), "SELECT name, count(*) FROM facts JOIN names ON code = team GROUP BY 1 ORDER BY 1",
 		"a 1", "a\ufffdb 1", "caf\ufffd 2", "new 1", "z 2")
+}
+
+func TestManyNamesKeepTheirRecords(t *testing.T) {
+	var records []record
+	for n := range int32(6000) {
+		records = append(records, call(team(fmt.Sprint("team ", n%3000)), tokens(n%3000, 1)))
+	}
+	s := newStore(t, records[:4000]...)
+	add(t, s, records[4000:])
+	checkRows(t, view(t, s, store.Selection{}), "SELECT count(*) FILTER (name = 'team ' || input_tokens), max(code) FROM facts JOIN names ON code = team",
+		"6000 3000")
 }
 
 func TestPartiesAreJoinedInAnyOrderOfImport(t *testing.T) {

@@ -33,8 +33,8 @@ const (
 type logs struct {
 	view    *store.View
 	period  analyze.Period
-	logged  table.Row // trial.Sums, and a few rates
-	whole   table.Row // trial.Metrics, if only part of the logs is replayed
+	logged  table.Row // trial.Metrics, and a few more
+	whole   table.Row // the same, if only part of the logs is replayed
 	output  float64
 	options workload.Options
 	setting trial.Setting
@@ -57,8 +57,7 @@ func surveyLogs(ctx context.Context, view *store.View) (l *logs, err error) {
 	if l.period.Empty {
 		return nil, Unanswerable("there are no single requests to replay")
 	}
-	query := metric.Query{Name: "workload", Metrics: append(slices.Clone(trial.Sums),
-		metric.InputMean, metric.OutputMean, metric.E2E.Mean, metric.CacheHitRate, metric.DecodeSpeed)}
+	query := metric.Query{Name: "workload", Metrics: append(slices.Clone(trial.Metrics), metric.InputMean, metric.DecodeSpeed)}
 	if l.logged, err = query.Row(ctx, view); err != nil {
 		return nil, err
 	}
@@ -130,9 +129,7 @@ func (l *logs) load(ctx context.Context, study *scenario.Study, by []metric.Dime
 		return err
 	}
 	if reading.Partial {
-		if l.whole, err = (metric.Query{Name: "logs", Metrics: trial.Metrics}).Row(ctx, l.view); err != nil {
-			return err
-		}
+		l.whole = l.logged
 	}
 	// Setting a bench up needs no database, which is therefore free for other questions.
 	group, ctx := errgroup.WithContext(ctx)

@@ -60,7 +60,7 @@ func (b *Batch) aggregate(ctx context.Context, q Query, from string, aggregates 
 			fields = append(fields, m.Field)
 		}
 	}
-	t, err := b.view.Table(ctx, q.Name, q.aggregateSQL(from, computed), append(fields, size, high, low)...)
+	t, err := b.list(ctx, q, q.groupsSQL(from, computed), append(fields, size, high, low))
 	if err != nil {
 		return answer{}, fmt.Errorf("compute %s: %w", q.Name, err)
 	}
@@ -85,6 +85,17 @@ func (b *Batch) aggregate(ctx context.Context, q Query, from string, aggregates 
 	}
 	b.answers = append(b.answers, &a)
 	return a, nil
+}
+
+func (b *Batch) list(ctx context.Context, q Query, groups string, fields []table.Field) (*table.Table, error) {
+	// DuckDB expects several keys to make countless groups, and would hash every name to look a few up.
+	if len(q.labels()) > 1 {
+		if err := b.view.Exec(ctx, "CREATE OR REPLACE TEMP TABLE grouped AS FROM "+groups); err != nil {
+			return nil, err
+		}
+		groups = "grouped"
+	}
+	return b.view.Table(ctx, q.Name, q.listSQL(groups), fields...)
 }
 
 // Finish fills in the quantiles of every table, and empties the batch.

@@ -55,7 +55,7 @@ func (q Query) labels() []Dimension {
 func (b *Batch) shares(ctx context.Context, q Query) (int, error) {
 	labels := q.labels()
 	width := len(q.Metrics) + 20 // other keys divide the groups further
-	few := func(d Dimension) bool { return d == Model || d == Provider || d == Day || d == Month }
+	few := func(d Dimension) bool { return d == Model || d == Provider || d.Unit.IsInstant() }
 	if b.view.Size()*width <= b.mostCells || !slices.ContainsFunc(labels, func(d Dimension) bool { return !few(d) }) {
 		return 1, nil
 	}

@@ -106,32 +106,38 @@ func aggregates(metrics []Metric) (sql []string) {
 	return append(sql, "count(*)")
 }
 
-// aggregateSQL selects what each key stands for, the aggregates, and the two halves of the group.
-func (q Query) aggregateSQL(from string, aggregates []string) string {
-	var (
-		keys, inner           = q.keys(), q.keys()
-		periods, order, outer []string
-		joins                 string
-	)
+// groupsSQL selects the keys and the aggregates of each group.
+func (q Query) groupsSQL(from string, aggregates []string) string {
+	var periods []string
+	for i, dimension := range q.By {
+		if dimension.Unit.IsInstant() {
+			periods = append(periods, key(i))
+		}
+	}
+	columns := q.keys()
+	for i, aggregate := range aggregates {
+		columns = append(columns, fmt.Sprintf("%s AS metric%d", aggregate, i))
+	}
+	return fmt.Sprintf("(SELECT %s FROM %s GROUP BY %s WINDOW period AS (PARTITION BY %s))",
+		commas(columns, ""), from, commas(q.keys(), "()"), commas(periods, "true"))
+}
+
+// listSQL puts groups in order, with what each key stands for, the aggregates, and the two halves of GroupSQL.
+func (q Query) listSQL(groups string) string {
+	var columns, order []string
 	for i, dimension := range q.By {
 		shown, sorted := strings.ReplaceAll(cmp.Or(dimension.shown, theKey), theKey, key(i)), key(i)
 		if dimension.names != "" {
 			shown = fmt.Sprintf("names%d.name", i)
 			sorted = shown
-			joins += fmt.Sprintf(" LEFT JOIN %s names%d ON names%[2]d.code = %s", dimension.names, i, key(i))
+			groups += fmt.Sprintf(" LEFT JOIN %s names%d ON names%[2]d.code = %s", dimension.names, i, key(i))
 		}
-		outer, order = append(outer, shown), append(order, sorted)
-		if dimension.Unit.IsInstant() {
-			periods = append(periods, key(i))
-		}
+		columns, order = append(columns, shown), append(order, sorted)
 	}
-	for i, aggregate := range aggregates {
-		name := fmt.Sprintf("metric%d", i)
-		inner, outer = append(inner, aggregate+" AS "+name), append(outer, name)
-	}
-	commas := func(parts []string, otherwise string) string { return cmp.Or(strings.Join(parts, ", "), otherwise) }
-	groups := fmt.Sprintf("SELECT %s FROM %s GROUP BY %s WINDOW period AS (PARTITION BY %s)",
-		commas(inner, ""), from, commas(keys, "()"), commas(periods, "true"))
-	return fmt.Sprintf("SELECT %s, %s >> 32, %[2]s & 4294967295 FROM (%s)%s ORDER BY %s",
-		commas(outer, ""), q.GroupSQL(), groups, joins, commas(order, "1"))
+	return fmt.Sprintf("SELECT %s, %s >> 32, %[2]s & 4294967295 FROM %s ORDER BY %s",
+		commas(append(columns, "COLUMNS('^metric')"), ""), q.GroupSQL(), groups, commas(order, "1"))
+}
+
+func commas(parts []string, otherwise string) string {
+	return cmp.Or(strings.Join(parts, ", "), otherwise)
 }

@@ -54,7 +54,10 @@ func (p *pass) copiedArrivals() (iter.Seq2[request.Micros, caller], error) {
 		p.correction = wanted / copied
 	}
 	slices.SortFunc(arrivals, func(a, b arrival) int {
-		return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.request, b.request), cmp.Compare(a.copy, b.copy))
+		if a.at != b.at {
+			return cmp.Compare(a.at, b.at)
+		}
+		return cmp.Or(cmp.Compare(a.request, b.request), cmp.Compare(a.copy, b.copy))
 	})
 	p.shuffleCopies(arrivals)
 	return func(yield func(request.Micros, caller) bool) {

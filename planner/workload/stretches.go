@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hindcast/hindcast/internal/metric"
 	"github.com/hindcast/hindcast/internal/request"
@@ -50,19 +48,34 @@ func chooseStretches(ctx context.Context, view *store.View, options Options) (st
 		s.condition, s.weight = metric.ShareOf("hash(fingerprint)", 0, every), float32(every)
 		return s, nil
 	}
-	number := fmt.Sprintf("began_us // %d", s.width)
-	sizes, err := view.Integers(ctx, fmt.Sprintf("SELECT %s, count(*) FROM %s GROUP BY 1 ORDER BY 2 DESC, 1", number, store.Facts))
+	sizes, err := view.Integers(ctx, fmt.Sprintf(
+		"SELECT began_us // %d, count(*), min(began_us), max(began_us) FROM %s GROUP BY 1 ORDER BY 2 DESC, 1", s.width, store.Facts))
 	if err != nil {
 		return s, err
 	}
-	s.weights = stratify(slices.Collect(slices.Chunk(sizes, 2)), int64(all), int64(options.Budget))
-	// Plain comparisons are applied before the attempts are priced, and let DuckDB skip row groups.
-	var chosen []string
-	for _, stretch := range slices.Sorted(maps.Keys(s.weights)) {
-		chosen = append(chosen, fmt.Sprintf("began_us BETWEEN %d AND %d", stretch*int64(s.width), (stretch+1)*int64(s.width)-1))
+	rows := slices.Collect(slices.Chunk(sizes, 4))
+	s.weights = stratify(rows, int64(all), int64(options.Budget))
+	var chosen []timeRange
+	for _, row := range rows {
+		if _, ok := s.weights[row[0]]; ok {
+			chosen = append(chosen, timeRange{row[2], row[3]})
+		}
 	}
-	s.condition = strings.Join(chosen, " OR ")
+	slices.SortFunc(chosen, func(a, b timeRange) int { return cmp.Compare(a.first, b.first) })
+	s.condition = within(chosen)
 	return s, nil
+}
+
+type timeRange struct{ first, last int64 }
+
+// within returns SQL for the requests that began in any of some sorted ranges. It is a binary
+// search by comparisons alone, which DuckDB applies before it prices the attempts.
+func within(ranges []timeRange) string {
+	if len(ranges) == 1 {
+		return fmt.Sprintf("began_us BETWEEN %d AND %d", ranges[0].first, ranges[0].last)
+	}
+	half := len(ranges) / 2
+	return fmt.Sprintf("CASE WHEN began_us < %d THEN %s ELSE %s END", ranges[half].first, within(ranges[:half]), within(ranges[half:]))
 }
 
 // stratify picks from stretches, given as number and size with the largest first.

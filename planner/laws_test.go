@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -107,9 +108,11 @@ func TestTimingAloneChangesNoTokens(t *testing.T) {
 	}
 }
 
-func TestSameSeedSameResult(t *testing.T) {
-	_, view := twoDays(t, nil)
-	_, again := twoDays(t, nil)
+func TestSameSeedSameResultInAnyOrderOfRows(t *testing.T) {
+	calls, _ := twoDays(t, nil)
+	view := logsOf(t, calls)
+	slices.Reverse(calls)
+	again := logsOf(t, calls)
 	for seed := range 2 * *seeds {
 		flags, _ := randomScenario(rand.New(rand.NewPCG(seed, 1)))
 		first, second := plan(t, view, flags), plan(t, again, flags)

@@ -1,11 +1,10 @@
 package workload
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hindcast/hindcast/analyze"
 	"github.com/hindcast/hindcast/internal/duck"
@@ -32,7 +31,7 @@ type row struct {
 	began, waited request.Micros // the request's start, and the attempt's after that
 	key           uint64         // shared by the attempts of a request
 	caller        int64
-	attempt       int32
+	attempt       int32 // where it was read to
 	group         int32
 	weight        float32
 	dated         bool
@@ -44,6 +43,7 @@ type Reading struct {
 	options   Options
 	stretches stretches
 	sampled   bool
+	reading   sync.Mutex // guards what follows, and Attempts
 	rows      []row
 	groups    map[uint64]int32
 	classes   map[classKey]int32
@@ -73,7 +73,7 @@ func Read(ctx context.Context, view *store.View, options Options) (*Reading, err
 	l.Clocked, l.Partial, query.Where = stretches.clocked, stretches.condition != "", stretches.condition
 	const roomToImagine = 1.05
 	l.rows, l.Attempts = make([]row, 0, stretches.attempts), make([]Attempt, 0, int(roomToImagine*float64(stretches.attempts)))
-	if err := metric.ScanPages(ctx, view, stretches.attempts, func(page string) string { return l.sql(query, page) }, l.read); err != nil {
+	if err := view.Stream(ctx, l.sql(query), l.read); err != nil {
 		return nil, fmt.Errorf("load the requests: %w", err)
 	}
 	l.stretches = stretches
@@ -82,6 +82,8 @@ func Read(ctx context.Context, view *store.View, options Options) (*Reading, err
 
 // Arrange makes the workload, and uses the reading up.
 func (l *Reading) Arrange() *Workload {
+	l.sortClasses()
+	l.sortAttempts()
 	callers := l.makeRequests()
 	if l.Clocked && !l.sampled { // a sample has gaps where there were none
 		l.followCallers(callers)
@@ -94,7 +96,7 @@ func (l *Reading) Arrange() *Workload {
 	return l.Workload
 }
 
-func (l *Reading) sql(query metric.Query, page string) string {
+func (l *Reading) sql(query metric.Query) string {
 	parts := []string{"0"}
 	for bit, condition := range l.options.Conditions {
 		parts = append(parts, fmt.Sprintf("CASE WHEN %s THEN %d ELSE 0 END", condition, uint32(1)<<bit))
@@ -105,7 +107,7 @@ func (l *Reading) sql(query metric.Query, page string) string {
 			cost_pusd, net_list_pusd, input, cache_read, cache_write, cache_write_1h, output,
 			coalesce(start_us, 0), waited_us, backoff_us, CASE WHEN session != 0 THEN session::BIGINT ELSE -"user"::BIGINT END,
 			superseded, dated, outcome, tier, model, provider, (%s)::UINTEGER, fingerprint, %s, weight::DOUBLE, source, line
-		FROM %s`, strings.Join(parts, " + "), query.GroupSQL(), query.From(store.Priced, page))
+		FROM %s`, strings.Join(parts, " + "), query.GroupSQL(), query.From(store.Priced, "true"))
 }
 
 func optional[T ~int32 | ~int64, V int32 | int64](vector duck.Vector[V], row int) request.Optional[T] {
@@ -130,6 +132,8 @@ func (l *Reading) read(chunk duck.Chunk) {
 		group, weight     = duck.Read[uint64](chunk, 22).Values, duck.Read[float64](chunk, 23).Values
 		source, line      = duck.Read[uint32](chunk, 24).Values, long(25).Values
 	)
+	l.reading.Lock()
+	defer l.reading.Unlock()
 	for i := range chunk.Len() {
 		l.rows = append(l.rows, row{
 			began: request.Micros(start[i] - waited[i]), waited: request.Micros(waited[i]), key: key[i][0] ^ key[i][1],
@@ -177,34 +181,19 @@ func (l *Reading) nameClasses(ctx context.Context, view *store.View) error {
 
 // makeRequests chains the attempts of each request, and returns each request's caller.
 func (l *Reading) makeRequests() (callers []int64) {
-	// The order depends on what was logged, and not on the order in which it was stored.
-	slices.SortFunc(l.rows, func(a, b row) int {
-		if a.began != b.began {
-			return cmp.Compare(a.began, b.began)
-		}
-		return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.waited, b.waited), cmp.Compare(l.rank(a), l.rank(b)))
-	})
 	l.Requests, callers = make([]Request, 0, len(l.rows)), make([]int64, 0, len(l.rows))
 	for i, r := range l.rows {
-		if i > 0 && r.key == l.rows[i-1].key && r.began == l.rows[i-1].began && l.Attempts[l.rows[i-1].attempt].Superseded {
-			earlier := &l.Attempts[l.rows[i-1].attempt]
-			earlier.Then, earlier.Backoff = r.attempt, max(r.waited-l.rows[i-1].waited-earlier.Duration.OrZero(), 0)
+		if i > 0 && r.key == l.rows[i-1].key && r.began == l.rows[i-1].began && l.Attempts[i-1].Superseded {
+			earlier := &l.Attempts[i-1]
+			earlier.Then, earlier.Backoff = int32(i), max(r.waited-l.rows[i-1].waited-earlier.Duration.OrZero(), 0)
 			l.Requests[len(l.Requests)-1].Group = r.group
 			continue
 		}
 		l.Requests, callers = append(l.Requests, Request{
 			Start: r.began, Waited: r.waited, Weight: r.weight, Stands: l.stretches.stands(r.began),
-			First: r.attempt, Previous: None, Next: None, Group: r.group, Dated: r.dated,
+			First: int32(i), Previous: None, Next: None, Group: r.group, Dated: r.dated,
 		}), append(callers, r.caller)
 	}
 	l.rows = nil
 	return callers
-}
-
-// rank puts a request's last attempt last, where their times cannot.
-func (l *Reading) rank(r row) int {
-	if l.Attempts[r.attempt].Superseded {
-		return 0
-	}
-	return 1
 }

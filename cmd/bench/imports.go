@@ -2,13 +2,13 @@ package main
 
 import "github.com/hindcast/hindcast/internal/synth"
 
-var ingest = hindcast("ingest", "$LOG", "--db", "$DB")
+var (
+	ingest      = hindcast("ingest", "$LOG", "--db", "$DB")
+	countStored = hindcast("sql", "--db", "$DB", "--format", "csv", "SELECT sum(stored) AS stored FROM sources")
+)
 
 func importTasks() []task {
-	ours := side{
-		timed: ingest,
-		tally: hindcast("sql", "--db", "$DB", "--format", "csv", "SELECT sum(stored) AS stored FROM sources"),
-	}
+	ours := side{timed: ingest, tally: countStored}
 	load := func(name, about string, in input, script string, ratio float64) task {
 		return task{
 			name: name, about: about, input: in, target: target{ratio: ratio, memory: gigabyte},

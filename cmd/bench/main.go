@@ -29,6 +29,7 @@ func main() {
 	flag.IntVar(&o.runs, "runs", 5, "how many times to run each side")
 	flag.StringVar(&o.duckdb, "duckdb", "duckdb", "DuckDB's command-line `program`")
 	flag.StringVar(&o.hindcast, "hindcast", "", "time this `program` instead of building one")
+	flag.BoolVar(&o.alone, "alone", false, "leave the SQL out, as a scale of 10 calls for")
 	flag.Usage = usage
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -43,9 +44,10 @@ type options struct {
 	scale            float64
 	runs             int
 	duckdb, hindcast string
+	alone            bool
 }
 
-func tasks() []task { return slices.Concat(importTasks()) }
+func tasks() []task { return slices.Concat(importTasks(), queryTasks(), wholeTasks()) }
 
 func usage() {
 	log.Print("usage: go run ./cmd/bench [flags] [task...]\n\nFlags:")
@@ -78,6 +80,9 @@ func run(ctx context.Context, o options, names []string, out io.Writer) (err err
 	}
 	printHeader(out)
 	for _, t := range chosen {
+		if o.alone {
+			t.rival, t.target.ratio = side{}, 0
+		}
 		r, err := b.measure(ctx, t)
 		if err != nil {
 			return fmt.Errorf("%s: %w", t.name, err)

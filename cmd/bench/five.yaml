@@ -1,0 +1,5 @@
+- tps: "30:50"
+- volume: 2x
+- {for: team=coding, share: 30%, model: gpt-5.4-mini}
+- {cache-hit: 85%, prompt-size: 80%}
+- {timeout: 60s, retries: 2, output-cap: 2000}

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"testing"
@@ -113,6 +114,19 @@ func TestPartiesAreJoinedInAnyOrderOfImport(t *testing.T) {
 		}
 		checkRows(t, view(t, s, store.Selection{}), "SELECT sum(input_tokens), count(*) FILTER (team > 0) FROM facts", "300 3")
 	}
+}
+
+func TestALongChainOfTracesIsOneFamily(t *testing.T) {
+	const traces = 2000
+	var records []record
+	order := rand.New(rand.NewPCG(1, 2)).Perm(traces)
+	for i := range traces - 1 {
+		saw := func(r *record) { r.Response = uint64(i + 1) }
+		records = append(records,
+			call(saw, in(request.AttemptRow, uint64(order[i]+1))), call(saw, in(request.TracedAttempt, uint64(order[i+1]+1))))
+	}
+	checkRows(t, view(t, newStore(t, records...), store.Selection{}),
+		"SELECT count(*), min(family) >> 32, max(family) >> 32, (SELECT count(*) FROM facts) FROM joins", "2000 1 1 1999")
 }
 
 func TestRowsWithOneTraceAreJoined(t *testing.T) {

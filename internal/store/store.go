@@ -76,7 +76,10 @@ func Update(ctx context.Context, path string, change func(*Store) error) error {
 		return err
 	}
 	s.durable = true
-	return errors.Join(change(s), s.Close())
+	if err = s.db.Exec(ctx, smallCache()); err == nil {
+		err = change(s)
+	}
+	return errors.Join(err, s.Close())
 }
 
 // create builds the store under another name. That is as safe as a transaction,
@@ -98,7 +101,7 @@ func create(ctx context.Context, path string, fill func(*Store) error) (err erro
 	// A draft is never recovered, so it needs no write-ahead log. Nor may it have a
 	// checkpoint before the last, which could renumber the rows that an import is working on.
 	attach := fmt.Sprintf("ATTACH %s AS draft (RECOVERY_MODE no_wal_writes); USE draft", duck.Quote(draft))
-	if err = s.db.Exec(ctx, attach, "SET checkpoint_threshold = '1000TB'", schema()); err == nil {
+	if err = s.db.Exec(ctx, attach, "SET checkpoint_threshold = '1000TB'", smallCache(), schema()); err == nil {
 		err = fill(s)
 	}
 	if err == nil {
@@ -125,6 +128,9 @@ func threads() int { return min(runtime.GOMAXPROCS(0), 8) }
 // memoryLimit is where DuckDB begins to spill to disk. It keeps the whole process under 1 GB
 // while the Go side holds some megabytes more than it usually does.
 func memoryLimit(lentMB int) string { return fmt.Sprintf("%dMB", 570+threads()*15-lentMB) }
+
+// smallCache leaves room for an import's own buffers and names. Little that it writes is read again.
+func smallCache() string { return "SET memory_limit = '" + memoryLimit(250) + "'" }
 
 // MakeRoom shrinks DuckDB's cache from now on, for a caller who is about to hold much in memory.
 func (v *View) MakeRoom(ctx context.Context) error {

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/duckdb/duckdb-go/v2/mapping"
@@ -20,6 +21,7 @@ import (
 type DB struct {
 	database mapping.Database
 	conn     mapping.Connection
+	turn     sync.Mutex // held while conn is in use, since an Appender writes in the background
 }
 
 // Open opens the database at path, or one in memory if path is empty.
@@ -83,7 +85,9 @@ func (db *DB) Scan(ctx context.Context, query string, visit func(Chunk) error) e
 	var result mapping.Result
 	defer mapping.DestroyResult(&result)
 	stop := db.interruptOn(ctx)
+	db.turn.Lock()
 	state := mapping.Query(db.conn, query, &result)
+	db.turn.Unlock()
 	if stop(); ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/table"
 	"github.com/hindcast/hindcast/internal/unit"
+	"golang.org/x/sync/errgroup"
 )
 
 func open(t *testing.T, statements ...string) *DB {
@@ -94,6 +95,24 @@ func TestAppendInOddPiecesAcrossRowGroups(t *testing.T) {
 	}
 	checkIntegers(t, db, "SELECT count(*) FILTER (n = rowid), count(late), count(rare), count(gap) FROM t", total, 1, total, total-1)
 	checkIntegers(t, db, "FROM t WHERE late = 7 OR rare != 0 OR gap IS NULL", rowGroupSize+5, 0, 0, 0, lone, 7, 1, 0)
+}
+
+func TestQueriesTakeTurnsWithAnAppender(t *testing.T) {
+	db := open(t, "CREATE TABLE t (n BIGINT)")
+	var inserting errgroup.Group
+	inserting.Go(func() (err error) {
+		for i := 0; i < 300 && err == nil; i++ {
+			err = Insert(db, "t", []int64{1}, func(chunk Chunk, rows []int64) { copy(Write[int64](chunk, 0).Values, rows) })
+		}
+		return err
+	})
+	for range 300 {
+		checkIntegers(t, db, "SELECT count(*) FROM t WHERE n != 1", 0)
+	}
+	if err := inserting.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	checkIntegers(t, db, "SELECT count(*) FROM t", 300)
 }
 
 func TestAppenderReportsAFailureInTheBackground(t *testing.T) {

@@ -25,6 +25,8 @@ type target struct {
 }
 
 func describeTable(db *DB, name string) (*target, error) {
+	db.turn.Lock()
+	defer db.turn.Unlock()
 	var appender mapping.Appender
 	defer mapping.AppenderDestroy(&appender)
 	if mapping.AppenderCreateExt(db.conn, "", "", name, &appender) == mapping.StateError {
@@ -116,6 +118,8 @@ func (g *rowGroup) moveTo(t *target) error {
 		selected = append(selected, expression)
 	}
 	query := fmt.Sprintf("INSERT INTO %s SELECT %s FROM appended_data", t.name, strings.Join(selected, ", "))
+	t.db.turn.Lock()
+	defer t.db.turn.Unlock()
 	var appender mapping.Appender
 	defer mapping.AppenderDestroy(&appender)
 	state := mapping.AppenderCreateQuery(t.db.conn, query, types, "", nil, &appender)

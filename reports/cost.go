@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/hindcast/hindcast/analyze/cost"
-	"github.com/hindcast/hindcast/internal/metric"
 	"github.com/hindcast/hindcast/internal/prose"
 	"github.com/hindcast/hindcast/internal/table"
 	"github.com/hindcast/hindcast/internal/unit"
@@ -53,8 +52,7 @@ func Cost(s Setting, c *cost.Statement) *doc.Document {
 	outlook.grid(doc.Grid{Title: "Scenarios as budget lines", Table: rounded(c.Scenarios)}, "")
 
 	for _, g := range []doc.Grid{
-		// The exact dollars have no formula, and would go stale.
-		{Title: "Every account", Table: c.Chargeback.Select(without(c.Chargeback, metric.Cost.Field)...)},
+		{Title: "Every account", Table: c.Accounts},
 		{Title: "Tokens by price", Table: c.Usage}, {Title: "Bridge by model", Table: c.BridgeByModel},
 		{Title: "Days of the month", Table: c.Month}, {Title: "Forecast in dollars", Table: c.Forecast}, {Title: "Edits", Table: c.Edits},
 	} {

@@ -52,7 +52,7 @@ type Statement struct {
 	Summary     *table.Table // one row
 	Assumptions *table.Table // one row
 	Prices      *table.Table
-	Chargeback  *table.Table
+	Chargeback  *table.Table // every account, as plain numbers
 	Shown       *table.Table // its largest rows, the others together, and the total
 	Unpriced    *table.Table
 	Bases       *table.Table // what kind of figure the amounts are
@@ -64,7 +64,7 @@ type Statement struct {
 	Scenarios   *table.Table
 
 	// The workings.
-	Usage, BridgeByModel, Edits *table.Table
+	Accounts, Usage, BridgeByModel, Edits *table.Table
 
 	NoBridge, NoForecast string // why, if there is none
 

@@ -56,19 +56,19 @@ func (b *books) explain() {
 }
 
 func (b *books) explainTotal() {
-	all, traffic := b.charged.all, "The traffic"+prose.When(b.Logs.Dated, " of %s", b.Statement.Period)
-	if !costed(all.entries) {
+	c, traffic := &b.charged, "The traffic"+prose.When(b.Logs.Dated, " of %s", b.Statement.Period)
+	if !costed(c.entries) {
 		b.find("cost", finding.Warning, traffic+" has no known cost.")
 		return
 	}
-	amount, largest := b.amount(b.total).Value(), slices.MinFunc(b.charged.accounts, costlier)
-	cost := b.sayPart(amount, all.value)
+	amount, dollars, largest := b.amount(b.total).Value(), total(c.entries, net), c.ranking[0]
+	cost := b.sayPart(amount, dollars)
 	if b.Unpriced.Len() > 0 {
 		cost = "at least " + b.say(amount)
 	}
 	b.find("cost", finding.Info, fmt.Sprintf("%s cost %s.", traffic, cost),
-		prose.When(len(b.charged.accounts) > 1 && all.value > 0, "The largest part, %s, is %s.",
-			unit.Share.Format(largest.value/all.value), strings.Join(largest.names, " / ")),
+		prose.When(len(c.ranking) > 1 && dollars > 0, "The largest part, %s, is %s.",
+			unit.Share.Format(c.tally(largest).dollars/dollars), strings.Join(b.names(largest), " / ")),
 		prose.When(b.Question.Period != Days{}, "%s", prose.Sentence(b.sayCoverage(b.Question.Period))))
 }
 

@@ -36,12 +36,12 @@ func (t *tokens) add(other tokens, weight float64) {
 
 // An entry is the sums over some attempts that are billed alike. Its amounts are dollars, before any discount.
 type entry struct {
-	row    table.Row // with the user's dimensions
-	day    Day
-	tariff tariffKey
-	basis  basis
-	failed bool
-	listed bool // its tariff's prices apply to it
+	account float64 // the metric.Tell of a live account, and otherwise unknown
+	day     Day
+	tariff  tariffKey
+	basis   basis
+	failed  bool
+	listed  bool // its tariff's prices apply to it
 
 	requests, answers, attempts float64
 	cacheBlind                  float64 // answers without a count of cache reads
@@ -103,11 +103,15 @@ func (b *books) basisKey() metric.Dimension {
 		unknown, logged, from("openrouter", "new-api", "one-api"), resold, book, from("codex-rollout", "claude-code", "otlp-logs"), flat))
 }
 
-// readLedger returns entries in the order of some dimensions.
-func (b *books) readLedger(ctx context.Context, by []metric.Dimension, where string) ([]entry, error) {
+// readLedger returns entries by day if daily, then by model, and by an SQL key for their account.
+func (b *books) readLedger(ctx context.Context, daily bool, accountKey metric.Dimension, where string) ([]entry, error) {
 	basisKey := b.basisKey()
+	by := []metric.Dimension{metric.Day, metric.Model, rateKey, discountKey, basisKey, failedKey, listedKey, accountKey}
+	if !daily {
+		by = by[1:]
+	}
 	t, err := metric.Query{
-		Name: "ledger", Where: where, By: metric.With(by, metric.Model, rateKey, discountKey, basisKey, failedKey, listedKey),
+		Name: "ledger", Where: where, By: by,
 		Metrics: append(tokenSums[:], metric.Requests, answerSum, attemptSum, blindSum, grossSum, loggedSum),
 	}.Run(ctx, b.view)
 	if err != nil {
@@ -116,7 +120,7 @@ func (b *books) readLedger(ctx context.Context, by []metric.Dimension, where str
 	entries := make([]entry, 0, t.Len())
 	for row := range t.Rows() {
 		e := entry{
-			row: row, day: undated, basis: basis(row.Number(basisKey.Field)),
+			account: row.Number(accountKey.Field), day: undated, basis: basis(row.Number(basisKey.Field)),
 			failed: row.Number(failedKey.Field) == 1, listed: row.Number(listedKey.Field) == 1,
 			tariff:   b.tariffKey(row.Text(metric.Model.Field), int(row.Number(rateKey.Field)), row.Number(discountKey.Field)/1e6),
 			requests: metric.Requests.Of(row), answers: answerSum.Of(row), attempts: attemptSum.Of(row), cacheBlind: blindSum.Of(row),
@@ -127,7 +131,7 @@ func (b *books) readLedger(ctx context.Context, by []metric.Dimension, where str
 		}
 		e.tokens[uncached] -= e.tokens[cacheRead] + e.tokens[cacheWrite]
 		e.tokens[cacheWrite] -= e.tokens[cacheWrite1h]
-		if slices.Contains(by, metric.Day) && unit.Known(row.Number(metric.Day.Field)) {
+		if daily && unit.Known(row.Number(metric.Day.Field)) {
 			e.day = dayOf(unit.Instant(row.Number(metric.Day.Field), b.view.Zone))
 		}
 		entries = append(entries, e)

@@ -126,7 +126,7 @@ func (b *books) summarise() {
 		b.money("change", changeLabel, "there is no baseline"), b.money("month_end", monthLabel, "there is no forecast"),
 		metric.Field("over_budget", "Against the budget", unit.Change, "", noBudget),
 		metric.Field("budget_runs_out_day", "Budget runs out on day", unit.Exact, "Of the month.", "there is no --budget, or it lasts"), dollars)
-	all := b.charged.all
-	b.Summary.Append(ifCosted(all.entries, b.amount(b.total)), total(all.entries, requests), total(all.entries, unpriced),
-		change, monthEnd, monthEnd.Over(b.budget).Minus(number(1)), runsOut, ifCosted(all.entries, number(all.value)).Value())
+	all := b.charged.entries
+	b.Summary.Append(ifCosted(all, b.amount(b.total)), total(all, requests), total(all, unpriced),
+		change, monthEnd, monthEnd.Over(b.budget).Minus(number(1)), runsOut, ifCosted(all, number(total(all, net))).Value())
 }

@@ -106,7 +106,10 @@ func (e *Expr) AtLeast(x *Expr) *Expr { return apply(maximum, max(e.value, x.val
 const floorSlack = 1e-6
 
 // Floor rounds e down to a whole number.
-func (e *Expr) Floor() *Expr { return apply(floor, math.Floor(e.value+floorSlack), e) }
+func (e *Expr) Floor() *Expr { return apply(floor, Floor(e.value), e) }
+
+// Floor is Expr.Floor for a plain number.
+func Floor(v float64) float64 { return math.Floor(v + floorSlack) }
 
 // Above returns 1 if e > x, and otherwise 0.
 func (e *Expr) Above(x *Expr) *Expr {

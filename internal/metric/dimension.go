@@ -41,6 +41,23 @@ func NewChoice(field table.Field, key string, names []string) Dimension {
 	return Dimension{Field: field, key: key, shown: store.NameOf(theKey, names)}
 }
 
+// Among defines a dimension that tells a few of the groups of some others apart, as Query.Groups
+// gives them. Its value is the Tell of an attempt's group, and is unknown for any other group.
+func Among(field table.Field, by []Dimension, groups []uint64) Dimension {
+	listed := make([]string, len(groups))
+	for i, group := range groups {
+		listed[i] = fmt.Sprintf("%d::UBIGINT", group)
+	}
+	group := groupOf(Query{By: by}.keySQL())
+	return NewDimension(field, fmt.Sprintf("CASE WHEN %s IN (%s) THEN %[1]s >> %[3]d END", group, strings.Join(listed, ", "), spareBits))
+}
+
+// spareBits are those of a group that a table's number has no room for.
+const spareBits = 11
+
+// Tell is what stands for a group in a dimension made by Among.
+func Tell(group uint64) float64 { return float64(group >> spareBits) }
+
 func labelDimension(label request.Label) Dimension {
 	name := request.LabelNames[label]
 	return Dimension{

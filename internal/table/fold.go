@@ -25,6 +25,20 @@ func (t *Table) Fold(n int, adds func(Field) bool) *Table {
 	return folded
 }
 
+// AppendOthers adds a last row that stands for n. The values are those of the last columns, and the rest are unknown.
+func (t *Table) AppendOthers(n int, values ...any) {
+	var row []any
+	for _, column := range t.Columns[:len(t.Columns)-len(values)] {
+		if column.Unit == unit.Text {
+			row = append(row, "")
+		} else {
+			row = append(row, unit.Unknown())
+		}
+	}
+	t.Append(append(row, values...)...)
+	t.Folded = n
+}
+
 // sumOfKnown is unknown where it would be zero only for want of values.
 func sumOfKnown(values []float64) float64 {
 	sum, complete := 0.0, true

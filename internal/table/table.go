@@ -103,28 +103,49 @@ func (t *Table) Named(name string) *Table {
 
 // Where returns a copy of the rows that keep accepts.
 func (t *Table) Where(keep func(Row) bool) *Table {
-	return t.pick(slices.DeleteFunc(slices.Collect(t.Rows()), func(row Row) bool { return !keep(row) }))
+	var rows []int
+	for row := range t.Rows() {
+		if keep(row) {
+			rows = append(rows, row.Index)
+		}
+	}
+	return t.Pick(rows)
 }
 
 // Head returns a copy of the first n rows.
 func (t *Table) Head(n int) *Table {
-	rows := make([]Row, max(0, min(n, t.Len())))
+	rows := make([]int, max(0, min(n, t.Len())))
 	for i := range rows {
-		rows[i] = t.Row(i)
+		rows[i] = i
 	}
-	return t.pick(rows)
+	return t.Pick(rows)
 }
 
-// Descending returns a copy sorted by field, largest first and unknown last.
+// Descending returns a copy in the order of Ranking.
+func (t *Table) Descending(field Field) *Table { return t.Pick(t.Ranking(field)) }
+
+// Ranking returns the rows' indexes by field, largest first and unknown last.
 // Equal rows keep their order.
-func (t *Table) Descending(field Field) *Table {
-	values := t.Column(field).Numbers
-	return t.pick(slices.SortedStableFunc(t.Rows(), func(a, b Row) int {
-		return cmp.Compare(values[b.Index], values[a.Index])
-	}))
+func (t *Table) Ranking(field Field) []int {
+	type ranked struct {
+		value float64
+		row   int
+	}
+	// On a million rows, this is several times as quick as a stable sort of the indexes.
+	all := make([]ranked, t.Len())
+	for row, value := range t.Column(field).Numbers {
+		all[row] = ranked{value, row}
+	}
+	slices.SortFunc(all, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.value, a.value), a.row-b.row) })
+	rows := make([]int, len(all))
+	for i := range all {
+		rows[i] = all[i].row
+	}
+	return rows
 }
 
-func (t *Table) pick(rows []Row) *Table {
+// Pick returns a copy of some rows, in the order given.
+func (t *Table) Pick(rows []int) *Table {
 	picked := New(t.Name, t.Fields()...)
 	for i, from := range t.Columns {
 		to := picked.Columns[i]
@@ -134,14 +155,14 @@ func (t *Table) pick(rows []Row) *Table {
 	return picked
 }
 
-func gather[T any](values []T, rows []Row) []T {
+func gather[T any](values []T, rows []int) []T {
 	if values == nil {
 		return nil
 	}
 	gathered := make([]T, len(rows))
 	for i, row := range rows {
-		if row.Index < len(values) {
-			gathered[i] = values[row.Index]
+		if row < len(values) {
+			gathered[i] = values[row]
 		}
 	}
 	return gathered

@@ -41,6 +41,7 @@ func (s *session) sql(c *cli.Context) error {
 		return err
 	}
 	return s.withView(c.Context, in, func(view *store.View) error {
+		defer collectOften()() // a small log can make a large result
 		result, err := view.Query(c.Context, query)
 		if err != nil {
 			return err

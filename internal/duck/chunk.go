@@ -2,6 +2,7 @@ package duck
 
 import (
 	"fmt"
+	"strings"
 	"unsafe"
 
 	"github.com/duckdb/duckdb-go/v2/mapping"
@@ -101,13 +102,36 @@ func Write[T Fixed](c Chunk, column int) Blank[T] {
 	return Blank[T]{unsafe.Slice((*T)(staged.values), c.from+c.rows)[c.from:], staged.valid, uint(c.from)}
 }
 
-// ReadTexts returns a copy of a VARCHAR column, with "" for NULL.
+// A varchar is DuckDB's string: its length, then its bytes if they fit, or else four of them and a pointer to all.
+type varchar struct {
+	length uint32
+	start  [4]byte
+	rest   uintptr
+}
+
+func (s *varchar) bytes() []byte {
+	const mostInline = 12
+	if s.length <= mostInline {
+		return unsafe.Slice(&s.start[0], s.length)
+	}
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&s.rest)), s.length)
+}
+
+// ReadTexts returns a copy of a VARCHAR column, with "" for NULL. The texts share one allocation.
 func ReadTexts(c Chunk, column int) []string {
-	vector := view[mapping.StringT](c.vector(column, mapping.TypeVarchar), c.rows)
+	vector, size := view[varchar](c.vector(column, mapping.TypeVarchar), c.rows), 0
+	for row := range c.rows {
+		text, _ := vector.At(row)
+		size += int(text.length)
+	}
+	var all strings.Builder
+	all.Grow(size)
 	texts := make([]string, c.rows)
 	for row := range texts {
 		if _, ok := vector.At(row); ok {
-			texts[row] = mapping.StringTData(&vector.Values[row])
+			from := all.Len()
+			all.Write(vector.Values[row].bytes())
+			texts[row] = all.String()[from:]
 		}
 	}
 	return texts

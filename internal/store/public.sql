@@ -1,8 +1,11 @@
 -- The views that docs/sql.md documents. Users' queries depend on their columns.
 CREATE OR REPLACE TEMP VIEW named AS
-SELECT priced.* REPLACE (sources.path AS source{{range labels}}, "{{.}}_names".name AS "{{.}}"{{end}})
+SELECT priced.* REPLACE (sources.path AS source
+    {{- range $label, $_ := .Joined}}, "{{$label}}_names".name AS "{{$label}}"{{end}}
+    {{- range .Left}}, error({{$.Wanted}})::VARCHAR AS "{{.}}"{{end}})
 FROM priced JOIN sources USING (source)
-{{range labels}}LEFT JOIN names "{{.}}_names" ON "{{.}}_names".code = priced."{{.}}"
+{{range $label, $lastCode := .Joined -}}
+LEFT JOIN (FROM names WHERE code <= {{$lastCode}}) "{{$label}}_names" ON "{{$label}}_names".code = priced."{{$label}}"
 {{end}};
 
 CREATE OR REPLACE TEMP VIEW attempts AS

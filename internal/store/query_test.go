@@ -39,9 +39,43 @@ func TestQueryKeepsValuesExact(t *testing.T) {
 }
 
 func TestQueryRefusesAnEndlessResult(t *testing.T) {
-	_, err := view(t, newStore(t, call()), store.Selection{}).Query(t.Context(), "FROM range(1_000_000_000_000)")
-	if err == nil || !strings.Contains(err.Error(), "more than 2,000,000 rows") {
-		t.Errorf("got %v, want the limit named", err)
+	v := view(t, newStore(t, call()), store.Selection{})
+	for statement, want := range map[string]string{
+		"SELECT " + strings.Repeat("true, ", 39) + "true FROM range(1_000_000_000_000)": "40,000,000 cells, which is 1,000,000 rows of 40 columns",
+		"SELECT repeat('x', 1000) FROM range(400_001)":                                  "more than 400 MB of text",
+	} {
+		if _, err := v.Query(t.Context(), statement); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestQueryKeepsTheOrderOfALongResult(t *testing.T) {
+	const rows = 300_000 // several of DuckDB's row groups
+	result, err := view(t, newStore(t, call()), store.Selection{}).Query(t.Context(),
+		fmt.Sprintf("SELECT range AS rowid, repeat('é', range %% 9) || range AS rowid FROM range(%d) ORDER BY 1 DESC", rows))
+	must(t, err)
+	if result.Len() != rows || result.Columns[0].Name == result.Columns[1].Name {
+		t.Fatalf("got %d rows of %v", result.Len(), result.Fields())
+	}
+	for row, number := range result.Columns[0].Numbers {
+		want := rows - 1 - row
+		if text := result.Columns[1].Texts[row]; number != float64(want) || text != fmt.Sprint(strings.Repeat("é", want%9), want) {
+			t.Fatalf("row %d is %v, %s", row, number, text)
+		}
+	}
+}
+
+func TestQueryNamesLabelsThatItDoesNotMention(t *testing.T) {
+	v := view(t, newStore(t, call(team("search"))), store.Selection{})
+	for _, statement := range []string{
+		"SELECT COLUMNS('^te') FROM requests", "SELECT try(#4) FROM attempts", "SELECT d FROM requests r(a, b, c, d)",
+		"SELECT regexp_extract(r::VARCHAR, 'search') FROM requests r", "SELECT 'search' FROM requests WHERE COLUMNS('^te') IS NOT NULL",
+	} {
+		result, err := v.Query(t.Context(), statement)
+		if must(t, err); fmt.Sprint(result.Columns[0].Texts) != "[search]" {
+			t.Errorf("%s: got %q", statement, result.Columns[0].Texts)
+		}
 	}
 }
 

@@ -43,7 +43,7 @@ type jsonWriter struct {
 }
 
 func newJSONWriter(w io.Writer, zone *time.Location) *jsonWriter {
-	j := &jsonWriter{out: bufio.NewWriterSize(w, 64<<10), zone: zone}
+	j := &jsonWriter{out: bufio.NewWriterSize(w, bufferSize), zone: zone}
 	j.encoder = json.NewEncoder(&j.encoded)
 	j.encoder.SetEscapeHTML(false)
 	return j

@@ -3,11 +3,14 @@
 package data
 
 import (
+	"math"
 	"strconv"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/unit"
 )
+
+const bufferSize = 64 << 10
 
 // appendValue appends a known value of any unit but text. What it appends never
 // needs escaping.
@@ -20,8 +23,8 @@ func appendValue(b []byte, u unit.Unit, v float64, zone *time.Location) []byte {
 	case unit.Date, unit.Month:
 		return append(b, u.FormatIn(v, zone)...)
 	default:
-		if v == 0 {
-			return append(b, '0') // never "-0"
+		if math.Abs(v) < 1e15 && v == math.Trunc(v) {
+			return strconv.AppendInt(b, int64(v), 10) // which is quicker, and never "-0"
 		}
 		return strconv.AppendFloat(b, v, 'f', -1, 64)
 	}

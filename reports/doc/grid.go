@@ -43,14 +43,24 @@ func Format(column *table.Column, row int, zone *time.Location) string {
 	return column.Unit.FormatIn(column.Numbers[row], zone)
 }
 
-// A Layout is a grid as lines of formatted text.
+// A Layout is a grid as lines of formatted text. They are formatted on demand, since there may be millions.
 type Layout struct {
 	Header  []string // nil if the grid needs none
-	Lines   [][]string
+	Height  int      // the number of lines
+	Cell    func(line, column int) string
 	Numeric []bool // which columns align right
 	// Wraps says which lines of a transposed grid hold text or instants, which may
 	// wrap where a figure must not. It is nil for other grids.
 	Wraps []bool
+}
+
+// Line returns the cells of one line.
+func (l Layout) Line(line int) []string {
+	cells := make([]string, len(l.Numeric))
+	for column := range cells {
+		cells[column] = l.Cell(line, column)
+	}
+	return cells
 }
 
 // Layout formats the grid, with instants in zone.
@@ -63,13 +73,12 @@ func (g Grid) Layout(zone *time.Location) Layout {
 		layout.Header = append(layout.Header, column.Label)
 		layout.Numeric = append(layout.Numeric, isFigure(column.Unit))
 	}
-	for row := range g.Table.Len() {
-		line := make([]string, len(g.Table.Columns))
-		for i, column := range g.Table.Columns {
-			line[i] = Format(column, row, zone)
+	layout.Height, layout.Cell = g.Table.Len(), func(row, column int) string {
+		text := Format(g.Table.Columns[column], row, zone)
+		if column == 0 {
+			return cmp.Or(FoldLabel(g.Table, row), text)
 		}
-		line[0] = cmp.Or(FoldLabel(g.Table, row), line[0])
-		layout.Lines = append(layout.Lines, line)
+		return text
 	}
 	return layout
 }
@@ -86,6 +95,7 @@ func isFigure(u unit.Unit) bool { return u != unit.Text && !u.IsInstant() }
 
 func (g Grid) transposedLayout(zone *time.Location) Layout {
 	layout := Layout{Numeric: append([]bool{false}, slices.Repeat([]bool{true}, g.Table.Len())...)}
+	var lines [][]string
 	for i, column := range g.Table.Columns {
 		line := []string{column.Label}
 		for row := range g.Table.Len() {
@@ -97,10 +107,11 @@ func (g Grid) transposedLayout(zone *time.Location) Layout {
 		if i == 0 && column.Unit == unit.Text {
 			layout.Header = line
 		} else if !column.Empty() { // Gaps accounts for a line of dashes
-			layout.Lines = append(layout.Lines, line)
+			lines = append(lines, line)
 			layout.Wraps = append(layout.Wraps, !isFigure(column.Unit))
 		}
 	}
+	layout.Height, layout.Cell = len(lines), func(line, column int) string { return lines[line][column] }
 	return layout
 }
 

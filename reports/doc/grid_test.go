@@ -20,7 +20,7 @@ func TestUnknownFiguresAreLeftOutWithTheirReason(t *testing.T) {
 
 	layout := Grid{Table: figures, Transposed: true}.Layout(time.UTC)
 	if !slices.Equal(layout.Header, []string{"Side", "before", "after"}) ||
-		len(layout.Lines) != 1 || !slices.Equal(layout.Lines[0], []string{"Cost", "$1.50", unit.Dash}) {
+		layout.Height != 1 || !slices.Equal(layout.Line(0), []string{"Cost", "$1.50", unit.Dash}) {
 		t.Errorf("layout %+v", layout)
 	}
 	want := []string{"Cost: unknown where there is no price.", "Low; High: unknown, because there are no counts."}

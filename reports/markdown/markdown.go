@@ -122,8 +122,8 @@ func (m *writer) grid(grid doc.Grid) {
 		}
 	}
 	m.out.WriteString("|\n")
-	for _, line := range layout.Lines {
-		m.row(line)
+	for line := range layout.Height {
+		m.row(layout.Line(line))
 	}
 	m.list(doc.Gaps(grid.Table))
 }

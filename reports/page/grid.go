@@ -51,8 +51,8 @@ func gridOf(g doc.Grid, zone *time.Location) *grid {
 
 	layout := g.Layout(zone)
 	view.Header = cells(layout.Header, layout.Numeric)
-	for _, line := range layout.Lines {
-		view.Lines = append(view.Lines, cells(line, layout.Numeric))
+	for line := range layout.Height {
+		view.Lines = append(view.Lines, cells(layout.Line(line), layout.Numeric))
 	}
 	if g.Transposed {
 		letWrap(view.Header)

@@ -28,11 +28,11 @@ type column struct {
 }
 
 func (p *printer) table(layout doc.Layout) {
-	for _, line := range append(layout.Lines, layout.Header) {
-		for i, text := range line {
-			line[i] = plaintext.Clean(text)
-		}
+	for i, label := range layout.Header {
+		layout.Header[i] = plaintext.Clean(label)
 	}
+	raw := layout.Cell
+	layout.Cell = func(line, column int) string { return plaintext.Clean(raw(line, column)) }
 	for i, group := range arrange(layout, p.width) {
 		if i > 0 {
 			p.part()
@@ -40,15 +40,22 @@ func (p *printer) table(layout doc.Layout) {
 		if layout.Header != nil {
 			p.header(group, layout.Header)
 		}
-		for _, line := range layout.Lines {
-			p.cells(group, wrapCells(group, line))
+		cells := make([][]string, len(group))
+		for line := range layout.Height {
+			for j, column := range group {
+				cells[j] = appendWrapped(cells[j][:0], layout.Cell(line, column.index), column.width)
+			}
+			p.cells(group, cells)
 		}
 	}
 }
 
 // header prints labels so that they all end on the line above the rule.
 func (p *printer) header(columns []column, labels []string) {
-	cells := wrapCells(columns, labels)
+	cells := make([][]string, len(columns))
+	for i, column := range columns {
+		cells[i] = appendWrapped(nil, labels[column.index], column.width)
+	}
 	lines := height(cells)
 	for i, cell := range cells {
 		cells[i] = slices.Concat(make([]string, lines-len(cell)), cell, []string{strings.Repeat("-", columns[i].width)})
@@ -58,38 +65,38 @@ func (p *printer) header(columns []column, labels []string) {
 
 // cells prints wrapped cells side by side.
 func (p *printer) cells(columns []column, cells [][]string) {
-	padded := make([]string, len(columns))
 	for line := range height(cells) {
+		var padded strings.Builder
+		padded.Grow(span(columns))
 		for i, column := range columns {
 			text := ""
 			if line < len(cells[i]) {
 				text = cells[i][line]
 			}
+			first, second := text, strings.Repeat(" ", max(column.width-runewidth.StringWidth(text), 0))
 			if column.numeric {
-				padded[i] = runewidth.FillLeft(text, column.width)
-			} else {
-				padded[i] = runewidth.FillRight(text, column.width)
+				first, second = second, first
 			}
+			if i > 0 {
+				padded.WriteString(gutter)
+			}
+			padded.WriteString(first)
+			padded.WriteString(second)
 		}
-		p.line(strings.Join(padded, gutter))
+		p.line(padded.String())
 	}
 }
 
-func wrapCells(columns []column, line []string) [][]string {
-	cells := make([][]string, len(columns))
-	for i, column := range columns {
-		cells[i] = wrapCell(line[column.index], column.width)
+// appendWrapped appends the lines of a cell. It breaks a path after a slash, where that keeps its names whole.
+func appendWrapped(lines []string, text string, width int) []string {
+	if runewidth.StringWidth(text) <= width {
+		return append(lines, text)
 	}
-	return cells
-}
-
-// wrapCell breaks a path after a slash, where that keeps its names whole.
-func wrapCell(text string, width int) []string {
 	parts := strings.SplitAfter(text, "/")
 	if strings.Contains(text, " ") || slices.ContainsFunc(parts, func(part string) bool { return runewidth.StringWidth(part) > width }) {
-		return plaintext.Wrap(text, width)
+		return append(lines, plaintext.Wrap(text, width)...)
 	}
-	return plaintext.Fill(parts, "", width)
+	return append(lines, plaintext.Fill(parts, "", width)...)
 }
 
 func height(cells [][]string) int {
@@ -103,11 +110,12 @@ func height(cells [][]string) int {
 // arrange fits a layout into width by the mildest means that is enough: labels
 // over two lines, then wrapped text, then several groups of columns.
 func arrange(layout doc.Layout, width int) [][]column {
-	columns := measure(layout, runewidth.StringWidth)
+	body := measure(layout)
+	columns := underLabels(body, layout.Header, runewidth.StringWidth)
 	if span(columns) <= width {
 		return [][]column{columns}
 	}
-	columns = measure(layout, plaintext.TwoLineWidth)
+	columns = underLabels(body, layout.Header, plaintext.TwoLineWidth)
 	half := (width - len(gutter)) / 2
 	if layout.Wraps != nil {
 		return compare(layout, squeeze(columns, half), width)
@@ -127,9 +135,9 @@ func compare(layout doc.Layout, columns []column, width int) [][]column {
 	for limit := width; limit >= comparedWidth; limit-- {
 		squeezed := squeeze(columns, limit)
 		squeezed[0].width = min(columns[0].width, max(limit, width/3, wrapWidth))
-		for i, line := range layout.Lines {
-			for j := 1; j < len(line) && !layout.Wraps[i]; j++ {
-				squeezed[j].width = max(squeezed[j].width, min(columns[j].width, runewidth.StringWidth(line[j])))
+		for i := range layout.Height {
+			for j := 1; j < len(columns) && !layout.Wraps[i]; j++ {
+				squeezed[j].width = max(squeezed[j].width, min(columns[j].width, runewidth.StringWidth(layout.Cell(i, j))))
 			}
 		}
 		if groups := split(squeezed, width); best == nil || len(groups) < len(best) {
@@ -139,17 +147,23 @@ func compare(layout doc.Layout, columns []column, width int) [][]column {
 	return best
 }
 
-func measure(layout doc.Layout, labelWidth func(string) int) []column {
+func measure(layout doc.Layout) []column {
 	columns := make([]column, len(layout.Numeric))
 	for i, numeric := range layout.Numeric {
 		width := 1
-		if layout.Header != nil {
-			width = max(width, labelWidth(layout.Header[i]))
-		}
-		for _, line := range layout.Lines {
-			width = max(width, runewidth.StringWidth(line[i]))
+		for line := range layout.Height {
+			width = max(width, runewidth.StringWidth(layout.Cell(line, i)))
 		}
 		columns[i] = column{index: i, width: width, numeric: numeric}
+	}
+	return columns
+}
+
+// underLabels returns columns that are wide enough for their labels too.
+func underLabels(columns []column, labels []string, labelWidth func(string) int) []column {
+	columns = slices.Clone(columns)
+	for i, label := range labels {
+		columns[i].width = max(columns[i].width, labelWidth(label))
 	}
 	return columns
 }

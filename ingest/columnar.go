@@ -189,7 +189,7 @@ func (c columnar) cut(file *format.File, emit func(work) error) error {
 		for from := 0; from < rows; from += pieceRows {
 			piece := columnarPiece{table, header, columns, from, min(from+pieceRows, rows), before}
 			if before == 0 && from == 0 {
-				if file.Beginning = hashRow(piece.cells(0, make([]string, len(header)))); !piece.isLog(*file) {
+				if file.Beginning = hashRow(piece.cells(new(arrowtext.Speller), 0, make([]string, len(header)))); !piece.isLog(*file) {
 					return notLogError{header: header}
 				}
 			}
@@ -228,10 +228,10 @@ type columnarPiece struct {
 
 func (p columnarPiece) line(row int) int64 { return p.before + int64(row) + 1 }
 
-func (p columnarPiece) cells(row int, cells []string) []string {
+func (p columnarPiece) cells(speller *arrowtext.Speller, row int, cells []string) []string {
 	for i, column := range p.columns {
 		if column != nil {
-			cells[i] = arrowtext.Cell(column, row)
+			cells[i] = speller.Cell(column, row)
 		}
 	}
 	return cells
@@ -262,9 +262,9 @@ func (p columnarPiece) read(parser *format.Parser, file *format.File, out *forma
 		return
 	}
 	parser.ReadRows(file, p.table, func(yield func(delimited.Row) bool) {
-		cells := make([]string, len(p.columns))
+		speller, cells := new(arrowtext.Speller), make([]string, len(p.columns))
 		for row := p.from; row < p.until; row++ {
-			if !yield(delimited.Row{Line: int(p.line(row)), Cells: p.cells(row, cells)}) {
+			if !yield(delimited.Row{Line: int(p.line(row)), Cells: p.cells(speller, row, cells)}) {
 				return
 			}
 		}

@@ -3,8 +3,10 @@
 package arrowtext
 
 import (
+	"bytes"
 	"strconv"
 	"time"
+	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -20,22 +22,48 @@ func IsNested(t arrow.DataType) bool {
 	return false
 }
 
+// A Speller spells many values with few allocations. Its zero value is ready.
+type Speller struct {
+	text []byte // which is only ever added to
+}
+
 // Cell returns one value, or "" for null. It may share the column's memory.
-func Cell(column arrow.Array, row int) string {
-	if column.IsNull(row) || column.DataType().ID() == arrow.NULL {
+func (s *Speller) Cell(column arrow.Array, row int) string {
+	if column.IsNull(row) {
 		return ""
 	}
+	const usual, page = 64, 16 << 10
+	if cap(s.text)-len(s.text) < usual {
+		s.text = make([]byte, 0, min(2*cap(s.text)+usual, page))
+	}
+	start := len(s.text)
 	switch a := column.(type) {
+	case *array.String:
+		return a.Value(row)
+	case *array.Int64:
+		s.text = strconv.AppendInt(s.text, a.Value(row), 10)
+	case *array.Int32:
+		s.text = strconv.AppendInt(s.text, int64(a.Value(row)), 10)
 	case *array.Float64:
-		return strconv.FormatFloat(a.Value(row), 'f', -1, 64)
+		s.text = strconv.AppendFloat(s.text, a.Value(row), 'f', -1, 64)
 	case *array.Float32:
-		return strconv.FormatFloat(float64(a.Value(row)), 'f', -1, 32)
+		s.text = strconv.AppendFloat(s.text, float64(a.Value(row)), 'f', -1, 32)
 	case *array.Timestamp:
-		return instant(a.Value(row), a.DataType().(*arrow.TimestampType))
+		s.text = appendInstant(s.text, a.Value(row), a.DataType().(*arrow.TimestampType))
+	case *array.Dictionary:
+		return s.Cell(a.Dictionary(), a.GetValueIndex(row))
+	default:
+		return rareCell(column, row)
+	}
+	return unsafe.String(&s.text[start], len(s.text)-start)
+}
+
+func rareCell(column arrow.Array, row int) string {
+	switch a := column.(type) {
+	case *array.Null:
+		return ""
 	case *array.Duration:
 		return (time.Duration(a.Value(row)) * a.DataType().(*arrow.DurationType).Unit.Multiplier()).String()
-	case *array.Dictionary:
-		return Cell(a.Dictionary(), a.GetValueIndex(row))
 	case interface{ ValueString(int) string }: // bytes, which is how older writers store text
 		return a.ValueString(row)
 	case *array.Struct, array.ListLike:
@@ -44,11 +72,18 @@ func Cell(column arrow.Array, row int) string {
 	return column.ValueStr(row)
 }
 
-func instant(value arrow.Timestamp, t *arrow.TimestampType) string {
-	if t.TimeZone == "" {
-		return value.ToTime(t.Unit).Format("2006-01-02 15:04:05.999999999")
+// Cell is that of a Speller which is used once.
+func Cell(column arrow.Array, row int) string { return new(Speller).Cell(column, row) }
+
+// appendInstant writes a time without a zone as 2006-01-02 15:04:05.999999999.
+// It does so by way of RFC 3339, for which package time has a fast path.
+func appendInstant(text []byte, value arrow.Timestamp, t *arrow.TimestampType) []byte {
+	text = value.ToTime(t.Unit).AppendFormat(text, time.RFC3339Nano)
+	if t.TimeZone != "" {
+		return text
 	}
-	return value.ToTime(t.Unit).Format(time.RFC3339Nano)
+	text[bytes.LastIndexByte(text, 'T')] = ' '
+	return text[:len(text)-len("Z")]
 }
 
 // Object returns a row as JSON. It leaves out nulls, which is how a table holds a key that an entry lacked.

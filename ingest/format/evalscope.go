@@ -3,7 +3,6 @@ package format
 import (
 	"slices"
 	"strings"
-
 )
 
 const (

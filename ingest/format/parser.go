@@ -19,6 +19,7 @@ type Parser struct {
 	file     *File
 	out      *Batch
 	spelling spelling
+	isUTF8   bool    // all that is being read is known to be so
 	guess    *Format // that of the last entry, which the next nearly always shares
 
 	entry   Entry
@@ -160,7 +161,10 @@ func (p *Parser) addRow(f *Format, line int64, content func() string) {
 	if f.prepare != nil {
 		f.prepare(&p.row)
 	}
-	err := cmp.Or(d.fill(&p.row, p.spelling), d.checkEncoding())
+	err := d.fill(&p.row, p.spelling)
+	if err == nil && !p.isUTF8 {
+		err = d.checkEncoding()
+	}
 	if err == nil && f.refine != nil {
 		f.refine(d, &p.row)
 	}

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hindcast/hindcast/ingest/jsonscan"
 	"github.com/hindcast/hindcast/internal/delimited"
@@ -46,7 +47,9 @@ func (t *Table) HoldsJSON(column int) { t.nested[column] = true }
 
 // ReadTable adds the rows of text, which starts on the given line, to out.
 func (p *Parser) ReadTable(file *File, t *Table, text string, line int64, out *Batch) {
+	p.isUTF8 = utf8.ValidString(text)
 	p.ReadRows(file, t, t.layout.Rows(text, int(line)), out)
+	p.isUTF8 = false
 }
 
 // ReadRows is ReadTable for rows that are in cells already.

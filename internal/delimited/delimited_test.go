@@ -86,6 +86,20 @@ func TestAmbiguousNumbers(t *testing.T) {
 	}
 }
 
+func TestWhatANumberProvesOfTheMark(t *testing.T) {
+	for want, texts := range map[Mark]string{
+		Point:     "0.125 .125 1234.125 1.25 1.2500 5. 1,234.5",
+		Comma:     "0,125 1,25 1.234,5 1.234.567",
+		Unsettled: "1.250 123.456 1,250 12 v1.2 1.2.3",
+	} {
+		for text := range strings.FieldsSeq(texts) {
+			if got := markOf(text); got != want {
+				t.Errorf("%s: got mark %d; want %d", text, got, want)
+			}
+		}
+	}
+}
+
 func TestOneDateSettlesTheOrder(t *testing.T) {
 	layout, _ := Sniff("day,model\n01/09/2026,a\n13/09/2026,b\n", known)
 	if layout.Dates != stamp.DayFirst {
@@ -124,7 +138,7 @@ func FuzzRows(f *testing.F) {
 }
 
 func FuzzSplitAgainstEncodingCSV(f *testing.F) {
-	for _, seed := range []string{"a, b,\r\nc", " \"a\"\"\r\nb\",c\r\nd", "a\"b\n", "\"a\" ,b", "\"a\nb", "a,\"\"\r"} {
+	for _, seed := range []string{"a, b,\r\nc", ",-,,longer than a word,¬,+-,x", " \"a\"\"\r\nb\",c\r\nd", "a\"b\n", "\"a\" ,b", "\"a\nb", "a,\"\"\r"} {
 		f.Add(seed, false)
 		f.Add(strings.ReplaceAll(seed, ",", "\t"), true)
 	}

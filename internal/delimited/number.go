@@ -110,8 +110,14 @@ func readAs(m Mark, text string) (float64, bool) {
 
 // markOf returns the mark that text proves, as 0,5 does, or Unsettled.
 func markOf(text string) Mark {
-	if !strings.ContainsAny(text, ".,") || strings.Trim(text, "0123456789.,$ ") != "" {
+	if text == "" || text[0] > '9' || !strings.ContainsAny(text, ".,") || strings.Trim(text, "0123456789.,$ ") != "" {
 		return Unsettled
+	}
+	if _, plain := Point.parsePlain(text); plain { // as nearly all are, so they are spared the patterns
+		if whole, fraction, _ := strings.Cut(text, "."); len(fraction) == 3 && len(whole) <= 3 && text[0] > '0' {
+			return Unsettled
+		}
+		return Point
 	}
 	_, pointOK := readAs(Point, text)
 	_, commaOK := readAs(Comma, text)

@@ -1,7 +1,9 @@
 package delimited
 
 import (
+	"encoding/binary"
 	"encoding/csv"
+	"math/bits"
 	"strings"
 	"unicode"
 )
@@ -18,13 +20,27 @@ func split(cells []string, text string, separator byte) (_ []string, rest string
 		}
 		return all, after, nil
 	}
-	for {
-		end := strings.IndexByte(line, separator)
-		if end < 0 {
-			return append(cells, line), rest, nil
+	return splitPlain(cells, line, separator), rest, nil
+}
+
+// splitPlain finds separators eight bytes at a time. Cells are too short for IndexByte to pay.
+func splitPlain(cells []string, line string, separator byte) []string {
+	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	start, i := 0, 0
+	for ; i+8 <= len(line); i += 8 {
+		word := binary.LittleEndian.Uint64([]byte(line[i:i+8])) ^ ones*uint64(separator)
+		// Only a byte that is now zero does not carry into its own top bit.
+		for found := ^(word&lows + lows | word | lows); found != 0; found &= found - 1 {
+			end := i + bits.TrailingZeros64(found)/8
+			cells, start = append(cells, line[start:end]), end+1
 		}
-		cells, line = append(cells, line[:end]), line[end+1:]
 	}
+	for ; i < len(line); i++ {
+		if line[i] == separator {
+			cells, start = append(cells, line[start:i]), i+1
+		}
+	}
+	return append(cells, line[start:])
 }
 
 func splitQuoted(cells []string, text string, separator byte) (_ []string, rest string, err error) {

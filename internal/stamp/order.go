@@ -21,11 +21,9 @@ type Evidence struct {
 
 // Add takes note of a text, which need not be a date.
 func (e *Evidence) Add(text string) {
-	for _, c := range []byte(text[:min(len(text), 3)]) {
-		if c == '/' || c == '-' {
-			e.weigh(text)
-			return
-		}
+	// It has an order only if it begins with a number of one or two digits.
+	if _, digits := leadingNumber(text[:min(len(text), 2)]); digits > 0 && digits < len(text) && (text[digits] == '/' || text[digits] == '-') {
+		e.weigh(text)
 	}
 }
 

@@ -98,22 +98,30 @@ func parseEpoch(text string) (time.Time, error) {
 	if n < 1e8 {
 		return time.Time{}, ErrNoEpoch
 	}
-	perSecond, step := uint64(1), uint64(1e9) // nanoseconds in a unit
-	for seconds := n; seconds >= 1e11; seconds /= 1000 {
-		perSecond, step = perSecond*1000, step/1000
+	var seconds, nanos, step uint64 // step is the nanoseconds in a unit
+	switch {                        // each has its own division, since that by a constant is far quicker
+	case n < 1e11:
+		seconds, step = n, 1e9
+	case n < 1e14:
+		seconds, nanos, step = n/1e3, n%1e3*1e6, 1e6
+	case n < 1e17:
+		seconds, nanos, step = n/1e6, n%1e6*1e3, 1e3
+	default:
+		seconds, nanos, step = n/1e9, n%1e9, 1
 	}
-	nanos := n % perSecond * step
 	for _, digit := range []byte(fraction) {
 		step /= 10
 		nanos += uint64(digit-'0') * step
 	}
-	return time.Unix(int64(n/perSecond), int64(nanos)).UTC(), nil
+	return time.Unix(int64(seconds), int64(nanos)).UTC(), nil
 }
 
-// leadingNumber reads the digits that text begins with. A number too large for an int64 stays so.
+// leadingNumber reads the digits that text begins with. A number of 20 or more is the largest there is.
 func leadingNumber(text string) (n uint64, digits int) {
 	for ; digits < len(text) && text[digits]-'0' <= 9; digits++ {
-		n = min(n, 1e18)*10 + uint64(text[digits]-'0')
+		if n = n*10 + uint64(text[digits]-'0'); digits >= 19 {
+			n = math.MaxUint64
+		}
 	}
 	return n, digits
 }

@@ -35,6 +35,9 @@ func (im *Import) assemble(ctx context.Context, assemble Assembler) (err error) 
 	if err != nil {
 		return err
 	}
+	if err := im.discard(ctx, "assembled", "trace IN (SELECT trace FROM stale)"); err != nil {
+		return err
+	}
 	pages, err := im.stalePages(ctx)
 	if err != nil {
 		return err

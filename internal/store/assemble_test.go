@@ -73,7 +73,7 @@ func TestImportsInPiecesEqualOneImport(t *testing.T) {
 			want := rows(t, v, everything)
 
 			for seed := range uint64(2) {
-				path := importInPieces(t, rand.New(rand.NewPCG(seed, 0)), lines)
+				path := importInPieces(t, rand.New(rand.NewPCG(seed, 0)), lines, seed == 1)
 				s, err := store.Open(t.Context(), path)
 				must(t, err)
 				if got := rows(t, view(t, s, store.Selection{}), everything); !slices.Equal(got, want) {
@@ -86,7 +86,7 @@ func TestImportsInPiecesEqualOneImport(t *testing.T) {
 }
 
 // importInPieces shuffles lines and imports them in three parts, with some delivered twice.
-func importInPieces(t *testing.T, random *rand.Rand, lines []string) (path string) {
+func importInPieces(t *testing.T, random *rand.Rand, lines []string, copying bool) (path string) {
 	t.Helper()
 	random.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
 	path = filepath.Join(t.TempDir(), "store.duckdb")
@@ -94,7 +94,9 @@ func importInPieces(t *testing.T, random *rand.Rand, lines []string) (path strin
 	first, second := 1+random.IntN(half), half+random.IntN(half)
 	for _, piece := range [][]string{lines[:first], lines[first/2 : second], lines[second-5:]} {
 		must(t, store.Update(t.Context(), path, func(s *store.Store) error {
-			s.SetAssemblyPage(32)
+			if s.SetAssemblyPage(32); copying {
+				s.AlwaysCopy()
+			}
 			load(t, s, piece)
 			return nil
 		}))

@@ -12,19 +12,27 @@ import (
 
 // An Import adds a batch of files to a store: all of them, or none.
 type Import struct {
-	db           *duck.DB
-	assemblyPage int
-	names        *dictionary
-	columns      []column
-	first        uint32 // the id of this import's first source
+	db *duck.DB
+	limits
+	names   *dictionary
+	columns []column
+	first   uint32 // the id of this import's first source
 
 	records    *duck.Appender[record]
 	rejects    *duck.Appender[Reject]
 	earlier    map[string]Source // by signature
+	locations  map[string]bool   // of earlier sources
+	recents    *recents
 	sources    []*Source
 	benchmarks []request.Benchmark
 	added      int  // records
 	hasExtras  bool // there are quota readings or prompt prefixes too
+}
+
+// limits are sizes that tests make small.
+type limits struct {
+	assemblyPage   int
+	maxHoledChunks int64
 }
 
 // A Reject is an entry that could not be read. Line 0 stands for the whole file.
@@ -95,11 +103,12 @@ func (s *Store) newImport(ctx context.Context) (*Import, error) {
 		return nil, err
 	}
 	im := &Import{
-		db: s.db, assemblyPage: s.assemblyPage,
+		db: s.db, limits: s.limits, locations: map[string]bool{}, recents: new(recents),
 		names: names, columns: recordColumns(names), first: 1, earlier: map[string]Source{},
 	}
 	for _, source := range sources {
 		im.earlier[source.Signature], im.first = source, source.ID+1
+		im.locations[source.Location] = true
 	}
 	return im, nil
 }
@@ -140,14 +149,9 @@ func (im *Import) appendTo(table string, linked func(*record) bool) (*duck.Appen
 	})
 }
 
-// Add stores what was read from part of a source, and sets each one's Source.
-// Parts must come in the order of the file.
+// Add stores what was read from part of a source, and sets each one's Source. Parts
+// must come in the order of the file, and the source's counts must include them already.
 func (im *Import) Add(source *Source, contents *request.Contents, rejects []Reject) error {
-	records := contents.Records
-	im.added += len(records)
-	for i := range records {
-		records[i].Source = source.ID
-	}
 	for i := range rejects {
 		rejects[i].Source = source.ID
 	}
@@ -155,5 +159,29 @@ func (im *Import) Add(source *Source, contents *request.Contents, rejects []Reje
 		benchmark.Source = source.ID
 		im.benchmarks = append(im.benchmarks, benchmark)
 	}
-	return errors.Join(im.records.Append(records), im.rejects.Append(rejects), im.addExtras(source.ID, contents))
+	return errors.Join(im.addRecords(source, contents.Records), im.rejects.Append(rejects), im.addExtras(source.ID, contents))
+}
+
+// addRecords leaves out the repeats that are plain to see, and counts them.
+func (im *Import) addRecords(source *Source, records []record) error {
+	// Records are stored a column at a time, so in pieces that stay in the processor's cache.
+	const piece = 128
+	isNew, from := !im.locations[source.Location], 0 // revisions.sql needs every line of a later version
+	for i := range records {
+		r := &records[i]
+		r.Source = source.ID
+		repeat := isNew && im.recents.repeats(r)
+		if repeat || i-from == piece {
+			if err := im.records.Append(records[from:i]); err != nil {
+				return err
+			}
+			from = i
+		}
+		if !repeat {
+			im.added++
+		} else if from++; r.Role != request.OtherSpan {
+			source.Stored, source.Duplicate = source.Stored-1, source.Duplicate+1
+		}
+	}
+	return im.records.Append(records[from:])
 }

@@ -59,6 +59,7 @@ func TestRepeats(t *testing.T) {
 		total   string
 	}{
 		"an id in one file":          {[]files{{{a, b, a}}}, []string{"2+1"}, "2"},
+		"two ids again and again":    {[]files{{slices.Repeat([]record{a, b}, 200), {b, b, c}}}, []string{"2+398 1+2"}, "3"},
 		"overlapping files":          {[]files{{{a, b}, {b, c}}}, []string{"2+0 1+1"}, "3"},
 		"equal lines in one file":    {[]files{{{x, x, x}}}, []string{"3+0"}, "3"},
 		"equal lines in three files": {[]files{{{x, x}, {x, x, x}, {x}}}, []string{"2+0 1+2 0+1"}, "3"},
@@ -76,6 +77,14 @@ func TestRepeats(t *testing.T) {
 			checkRows(t, view(t, s, store.Selection{}), "SELECT count(*) FROM facts", test.total)
 		})
 	}
+}
+
+func TestTheFullestOfNeighbouringCopiesIsKept(t *testing.T) {
+	snapshot := call(tokens(10, 1))
+	whole := snapshot
+	whole.Output = count(9)
+	s := newStore(t, snapshot, snapshot, whole, whole, snapshot)
+	checkRows(t, view(t, s, store.Selection{}), "SELECT output_tokens FROM facts", "9")
 }
 
 func TestOddNamesDoNotDisplaceOthers(t *testing.T) {

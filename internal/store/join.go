@@ -26,7 +26,7 @@ func (im *Import) joinTraces(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return im.db.Exec(ctx, "DELETE FROM joins; INSERT INTO joins FROM kin; DROP TABLE kin; DROP TABLE links")
+	return im.db.Exec(ctx, "CREATE OR REPLACE TABLE joins AS FROM kin; DROP TABLE kin; DROP TABLE links")
 }
 
 // mergeFamilies renames each family after the least that it is linked to, and reports whether

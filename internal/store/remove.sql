@@ -27,10 +27,9 @@ DROP TABLE heirs;
 {{end}}
 -- Codes must stay in order, so a name that nothing has any more is blanked out.
 UPDATE names SET name = '(removed ' || code || ')'
-WHERE code NOT IN (SELECT unnest([{{range labels}}"{{.}}", {{end}}0]) FROM records);
+WHERE code NOT IN (SELECT unnest([{{range labels}}"{{.}}", {{end}}0]) FROM records WHERE source NOT IN ({{.Sources}}));
 
 -- Any request may have lost a part, so all are assembled anew.
-DELETE FROM assembled;
-DELETE FROM joins;
+CREATE OR REPLACE TABLE assembled AS FROM records LIMIT 0;
 DELETE FROM suspected_overlaps;
-UPDATE records SET linked = false WHERE linked AND role IN ({{.Rows}})
+CREATE OR REPLACE TABLE joins AS FROM joins LIMIT 0

@@ -27,6 +27,12 @@ func (im *Import) removeRepeats(ctx context.Context) error {
 	if err := define(ctx, im.db, "repeats.sql", data); err != nil {
 		return err
 	}
+	if err := im.discard(ctx, "records", "rowid IN (SELECT row_id FROM repeats)"); err != nil {
+		return err
+	}
+	if err := im.db.Exec(ctx, "DROP TABLE repeats"); err != nil {
+		return err
+	}
 	counts, err := im.db.Integers(ctx, fmt.Sprintf("SELECT source::BIGINT, stored, duplicate FROM sources WHERE source >= %d", im.first))
 	for row := range slices.Chunk(counts, 3) {
 		source := im.source(uint32(row[0]))

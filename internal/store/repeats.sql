@@ -22,8 +22,6 @@ SELECT *, CASE WHEN position > 0 AND log_source IS NOT NULL THEN log_source ELSE
 WINDOW copies AS (PARTITION BY fingerprint, position, nth ORDER BY output DESC NULLS LAST, duration_us IS NULL, start_us, source, row_id)
 QUALIFY row_number() OVER copies > 1 OR position > 0 AND log_source IS NOT NULL;
 
-DELETE FROM records WHERE rowid IN (SELECT row_id FROM repeats);
-
 UPDATE sources SET stored = stored - n, duplicate = duplicate + n
 FROM (SELECT source, count(*) AS n FROM repeats WHERE role != {{.OtherSpan}} GROUP BY source) counts
 WHERE sources.source = counts.source;
@@ -35,13 +33,13 @@ SELECT repeats.source, line, fingerprint, nth
 FROM repeats JOIN sources own USING (source) JOIN sources kept ON kept.source = kept_source
 WHERE own.location != kept.location;
 
-DROP TABLE repeats;
 DROP TABLE echoes;
 
 {{if .Extras}}
 -- A prompt goes with its record.
 DELETE FROM prefix_blocks WHERE source >= {{.First}} AND NOT EXISTS (
-    FROM records WHERE records.fingerprint = prefix_blocks.fingerprint AND records.source = prefix_blocks.source);
+    FROM records WHERE records.fingerprint = prefix_blocks.fingerprint AND records.source = prefix_blocks.source
+        AND records.rowid NOT IN (SELECT row_id FROM repeats));
 
 DELETE FROM readings WHERE rowid IN (
     SELECT readings.rowid FROM readings JOIN sources USING (source)

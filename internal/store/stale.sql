@@ -19,7 +19,6 @@ WITH members AS NOT MATERIALIZED (
 SELECT coalesce(trace, family) AS trace, first_row, size, page FROM families LEFT JOIN joins USING (family)
 ORDER BY page;
 
-DELETE FROM assembled WHERE trace IN (SELECT trace FROM stale);
 UPDATE records SET linked = true WHERE NOT linked AND role IN ({{.Rows}}) AND trace IN (SELECT trace FROM stale);
 
 -- scattered gathers the records of the other families into pages of their own.

@@ -26,7 +26,7 @@ type Store struct {
 	durable bool   // it outlives a failed import, which therefore needs a transaction
 	scratch string // the folder into which DuckDB spills
 
-	assemblyPage int
+	limits
 }
 
 // InMemory returns an empty store that leaves nothing behind.
@@ -167,7 +167,7 @@ func connectWith(path string, settings map[string]string) (*Store, error) {
 		}
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), os.Remove(scratch))
 	}
-	return &Store{db: db, scratch: scratch, assemblyPage: assemblyPage}, nil
+	return &Store{db: db, scratch: scratch, limits: limits{assemblyPage, maxHoledChunks}}, nil
 }
 
 var errForeign = errors.New("not a hindcast database; make one with: hindcast ingest LOGS --db NEW-FILE")

@@ -17,10 +17,17 @@ import (
 const rowGroup = 128 << 10
 
 func writeParquet(w io.Writer, rows Rows) error {
-	properties := parquet.NewWriterProperties(
-		parquet.WithCompression(compress.Codecs.Zstd), parquet.WithMaxRowGroupLength(rowGroup),
-		parquet.WithDictionaryFor("request_id", false), parquet.WithDictionaryFor("time", false))
-	out, err := pqarrow.NewFileWriter(schema(), w, properties, pqarrow.DefaultWriterProps())
+	properties := []parquet.WriterProperty{
+		parquet.WithCompression(compress.Codecs.Zstd), parquet.WithCompressionLevel(1), parquet.WithMaxRowGroupLength(rowGroup),
+		parquet.WithDictionaryDefault(false),
+	}
+	// Looking for repeats among measurements would take a third of the time, and finds few.
+	for _, c := range columns {
+		if c.text != nil && c.name != "request_id" {
+			properties = append(properties, parquet.WithDictionaryFor(c.name, true))
+		}
+	}
+	out, err := pqarrow.NewFileWriter(schema(), w, parquet.NewWriterProperties(properties...), pqarrow.DefaultWriterProps())
 	if err != nil {
 		return err
 	}

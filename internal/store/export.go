@@ -11,6 +11,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/duck"
 	"github.com/hindcast/hindcast/internal/request"
+	"golang.org/x/sync/errgroup"
 )
 
 // An Exported is an attempt as it is stored, with what queries derive from it.
@@ -29,6 +30,7 @@ type Export struct {
 	pages   map[Day][]int64
 
 	scanning sync.Mutex
+	buffers  [2][]Exported // a page each
 }
 
 // A Day is when a request began in the view's zone, as 2026-09-07; or "" if it is undated.
@@ -63,7 +65,7 @@ func (v *View) Export(ctx context.Context) (*Export, error) {
 // Days lists the days that have traffic, in order.
 func (e *Export) Days() []Day { return slices.Sorted(maps.Keys(e.pages)) }
 
-// Scan calls visit with every attempt, a few thousand at a time, in a slice that it reuses.
+// Scan calls visit with every attempt, a few thousand at a time, in slices that it reuses.
 func (e *Export) Scan(ctx context.Context, visit func([]Exported) error) error {
 	pages := slices.Concat(slices.Collect(maps.Values(e.pages))...)
 	slices.Sort(pages)
@@ -79,9 +81,42 @@ func (e *Export) ScanDay(ctx context.Context, day Day, visit func([]Exported) er
 	return e.scan(ctx, e.pages[day], condition, visit)
 }
 
+// scan reads the next page while visit is busy with one.
 func (e *Export) scan(ctx context.Context, pages []int64, condition string, visit func([]Exported) error) error {
 	e.scanning.Lock()
 	defer e.scanning.Unlock()
+	group, ctx := errgroup.WithContext(ctx)
+	read := make(chan []Exported)
+	group.Go(func() (err error) {
+		defer close(read)
+		for i, page := range pages {
+			rows := &e.buffers[i%len(e.buffers)]
+			if *rows, err = e.readPage(ctx, page, condition, (*rows)[:0]); err != nil {
+				return err
+			}
+			select {
+			case read <- *rows: // so the other buffer is done with
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+		return nil
+	})
+	group.Go(func() error {
+		const batch = 2048 // whose columns stay in the processor's cache
+		for page := range read {
+			for rows := range slices.Chunk(page, batch) {
+				if err := visit(rows); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+func (e *Export) readPage(ctx context.Context, page int64, condition string, rows []Exported) ([]Exported, error) {
 	var selected []string
 	for _, column := range e.columns {
 		expression := fmt.Sprintf("%q", column.name)
@@ -90,25 +125,18 @@ func (e *Export) scan(ctx context.Context, pages []int64, condition string, visi
 		}
 		selected = append(selected, expression)
 	}
-	var (
-		records []record
-		rows    []Exported
-	)
-	for _, page := range pages {
-		query := fmt.Sprintf(`
-			SELECT %s, cost_pusd::BIGINT, tpot_ns::BIGINT FROM priced WHERE row_id >= %d AND row_id < %d AND %s
-			ORDER BY time_us, source, line, fingerprint, row_id`,
-			strings.Join(selected, ", "), page*exportPage, (page+1)*exportPage, condition)
-		err := e.view.Scan(ctx, query, func(chunk duck.Chunk) error {
-			records = append(records[:0], make([]record, chunk.Len())...)
-			rows = e.read(chunk, records, rows[:0])
-			return visit(rows)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	query := fmt.Sprintf(`
+		SELECT %s, cost_pusd::BIGINT, tpot_ns::BIGINT FROM priced WHERE row_id >= %d AND row_id < %d AND %s
+		ORDER BY time_us, source, line, fingerprint, row_id`,
+		strings.Join(selected, ", "), page*exportPage, (page+1)*exportPage, condition)
+	var records []record
+	rows = slices.Grow(rows, min(exportPage, e.view.Size()))
+	err := e.view.Scan(ctx, query, func(chunk duck.Chunk) error {
+		records = append(records[:0], make([]record, chunk.Len())...)
+		rows = e.read(chunk, records, rows)
+		return nil
+	})
+	return rows, err
 }
 
 func (e *Export) read(chunk duck.Chunk, records []record, rows []Exported) []Exported {

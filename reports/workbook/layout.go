@@ -9,6 +9,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/finding"
 	"github.com/hindcast/hindcast/internal/formula"
+	"github.com/hindcast/hindcast/internal/table"
 	"github.com/hindcast/hindcast/internal/unit"
 	"github.com/hindcast/hindcast/reports/doc"
 )
@@ -64,17 +65,13 @@ func (b *book) newSheet(title string) *sheet {
 	return s
 }
 
-// cellsFrom returns the address of each expression as a formula on s spells it.
-func (b *book) cellsFrom(s *sheet) formula.Cells {
-	cells := make(formula.Cells, len(b.homes))
-	for expr, home := range b.homes {
-		if home.sheet == s {
-			cells[expr] = home.name()
-		} else {
-			cells[expr] = home.sheet.qualify(home.name())
+// address notes in cells where the expressions that are at home on s are, as formulas on s spell that or as others do.
+func (b *book) address(cells formula.Cells, s *sheet, fromWithin bool) {
+	for _, expr := range s.residents {
+		if cells[expr] = b.homes[expr].name(); !fromWithin {
+			cells[expr] = s.qualify(cells[expr])
 		}
 	}
-	return cells
 }
 
 func (b *book) addSummary(s *sheet, d *doc.Document) {
@@ -171,10 +168,12 @@ func (b *book) addGrid(s *sheet, g grid) place {
 			unit.Count.Format(float64(lines-1)), unit.Plural(float64(g.lines()-1), "row")))
 	}
 	corner := place{sheet: s, column: 1, row: len(s.rows) + 1}
-	hasInputs := false
+	hasInputs, hasFormulas := false, slices.ContainsFunc(g.table.Columns, func(c *table.Column) bool { return c.Formulas != nil })
 	for line := range lines {
 		s.rows = append(s.rows, func() []cell { return g.line(line) })
-		hasInputs = b.settle(g.line(line), corner.offset(0, line)) || hasInputs
+		if hasFormulas {
+			hasInputs = b.settle(g.line(line), corner.offset(0, line)) || hasInputs
+		}
 	}
 	if g.table.Len() == 0 {
 		s.addText(noteRole, "No rows.")
@@ -194,7 +193,7 @@ func (b *book) addGrid(s *sheet, g grid) place {
 func (b *book) settle(cells []cell, start place) (hasInputs bool) {
 	for i, c := range cells {
 		if _, settled := b.homes[c.expr]; c.expr != nil && !settled {
-			b.homes[c.expr] = start.offset(i, 0)
+			b.homes[c.expr], start.sheet.residents = start.offset(i, 0), append(start.sheet.residents, c.expr)
 			hasInputs = hasInputs || c.expr.IsInput()
 		}
 	}

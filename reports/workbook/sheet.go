@@ -20,8 +20,9 @@ type sheet struct {
 	rows      []row
 	blocks    []int // the index of each row that starts something to keep on one page
 	figures   []figure
-	isData    bool // it holds one grid, whose first column stays in view
-	headerRow int  // the row that stays in view and repeats on every page, or 0
+	residents []*formula.Expr // those whose home is on it
+	isData    bool            // it holds one grid, whose first column stays in view
+	headerRow int             // the row that stays in view and repeats on every page, or 0
 }
 
 // A row makes its cells on demand, so that a long table is not held twice.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/hindcast/hindcast/internal/formula"
 	"github.com/hindcast/hindcast/reports/doc"
 )
 
@@ -29,11 +30,17 @@ func (b *book) write(w io.Writer) (err error) {
 		return err
 	}
 	styles := styleBook{file: file, ids: map[style]int{}}
+	cells := make(formula.Cells, len(b.homes))
 	for _, s := range b.sheets {
-		out := sheetWriter{book: b, sheet: s, file: file, styles: styles, cells: b.cellsFrom(s)}
+		b.address(cells, s, false)
+	}
+	for _, s := range b.sheets {
+		b.address(cells, s, true)
+		out := sheetWriter{book: b, sheet: s, file: file, styles: styles, cells: cells}
 		if err := out.write(); err != nil {
 			return fmt.Errorf("write sheet %s: %w", s.name, err)
 		}
+		b.address(cells, s, false)
 	}
 	return file.Write(w)
 }

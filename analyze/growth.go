@@ -26,7 +26,7 @@ func (a *analyst) measureGrowth(ctx context.Context) error {
 	square := metric.New(table.Field{Name: "square", Unit: unit.Number}, metric.Mean("output::BIGINT * output"))
 	halves, err := a.ask(ctx, a.Period.Dated && metric.Requests.Of(a.Total) >= 2*leastReplies, metric.Query{
 		Name: "reply growth", By: []metric.Dimension{mix, later},
-		Where: "dated AND served AND output > 0 AND run = 0", // a benchmark chooses its own lengths
+		Where: "in_period AND served AND output > 0 AND run = 0", // a benchmark chooses its own lengths
 
 		Metrics: []metric.Metric{replies, metric.OutputMean, square},
 	})

@@ -3,9 +3,12 @@ package analyze
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hindcast/hindcast/internal/finding"
 	"github.com/hindcast/hindcast/internal/metric"
+	"github.com/hindcast/hindcast/internal/prose"
+	"github.com/hindcast/hindcast/internal/request"
 	"github.com/hindcast/hindcast/internal/store"
 	"github.com/hindcast/hindcast/internal/table"
 	"github.com/hindcast/hindcast/internal/unit"
@@ -43,7 +46,27 @@ func SourceNotes(view *store.View) []string {
 	if duplicate > 0 {
 		notes = append(notes, fmt.Sprintf("The figures leave out %s.", unit.Plural(float64(duplicate), "repeated record")))
 	}
-	return slices.Concat(OverlapNotes(view.Overlaps), notes, FileNotes(view.Sources))
+	return slices.Concat(OverlapNotes(view.Overlaps), notes, strayNotes(view), FileNotes(view.Sources))
+}
+
+// strayNotes says where the records are that lie outside the period, and how to look at them.
+func strayNotes(view *store.View) []string {
+	s := view.Strays
+	if s.Early+s.Late == 0 {
+		return nil
+	}
+	day := func(t request.Micros) string { return unit.Date.FormatIn(float64(t), view.Zone) }
+	var flags []string
+	if s.Early > 0 {
+		flags = append(flags, "--until "+day(view.Extent.From))
+	}
+	if s.Late > 0 {
+		flags = append(flags, "--since "+day(view.Extent.LastStart+2*request.Day))
+	}
+	return []string{fmt.Sprintf("The period leaves out %s dated far from the rest (%s%s:%d, dated %s). "+
+		"Totals include such records; timelines and forecasts do not. To see them, run analyze with %s.",
+		unit.Plural(float64(s.Early+s.Late), "record"), prose.When(s.Early+s.Late > 1, "the first is "), s.Path, s.Line, day(s.Start),
+		strings.Join(flags, " or "))}
 }
 
 // OverlapNotes warns of files whose calls may be counted twice.

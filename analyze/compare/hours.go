@@ -36,7 +36,7 @@ type hourLoad struct {
 }
 
 func (s *side) readHours(ctx context.Context) error {
-	query := fmt.Sprintf("SELECT (%s)::BIGINT, (%s)::DOUBLE, count(DISTINCT local_us // %d)::DOUBLE FROM %s WHERE dated AND local_us IS NOT NULL AND %s GROUP BY 1",
+	query := fmt.Sprintf("SELECT (%s)::BIGINT, (%s)::DOUBLE, count(DISTINCT local_us // %d)::DOUBLE FROM %s WHERE in_period AND %s GROUP BY 1",
 		hourOfDay, metric.Count("is_request"), request.Day, store.Facts, s.where)
 	return s.View.Scan(ctx, query, func(chunk duck.Chunk) error {
 		for i, hour := range duck.Read[int64](chunk, 0).Values {

@@ -41,7 +41,7 @@ type side struct {
 	daily   bool   // blocks are whole days
 
 	dated       bool
-	first, last float64 // starts, if dated
+	first, last float64 // starts, if dated; a stray's only if the side has no other
 	hours       [24]hourLoad
 
 	runs    []analyze.BenchmarkRun // as their tools reported them
@@ -68,7 +68,9 @@ func readSide(ctx context.Context, source Source, name string) (s *side, err err
 		return nil, err
 	}
 	survey, err := s.View.Integers(ctx, fmt.Sprintf(`
-		SELECT count(*), count(time_us), count(nullif(run, 0)), count(DISTINCT run), min(time_us), max(time_us) FROM %s WHERE %s`, store.Facts, s.where))
+		SELECT count(*), count(time_us), count(nullif(run, 0)), count(DISTINCT run),
+			coalesce(min(time_us) FILTER (in_period), min(time_us)), coalesce(max(time_us) FILTER (in_period), max(time_us))
+		FROM %s WHERE %s`, store.Facts, s.where))
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +115,7 @@ func (s *side) cutBlocks(ctx context.Context, runs int64, kept string) (string, 
 	case s.dated && days >= fewestDays:
 		length := math.Ceil(days / timeBlocks)
 		s.cut, s.daily = "whole days"+prose.When(length > 1, ", %.0f at a time", length), true
-		return fmt.Sprintf("(time_us - %.0f) // %.0f", s.first, length*day), nil
+		return fmt.Sprintf("(least(greatest(time_us, %.0f), %.0f) - %.0[1]f) // %.0[3]f", s.first, s.last, length*day), nil // a stray joins the nearest
 	case s.dated:
 		s.cut, clock = "tenths of its requests, in order of time", "time_us"
 	default:

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast/internal/duck"
-	"github.com/hindcast/hindcast/internal/store"
 	"github.com/hindcast/hindcast/internal/unit"
 )
 
@@ -36,7 +35,7 @@ func (b *books) readCalendar(ctx context.Context) error {
 		}
 		return nil
 	}
-	slots, err := readSlots(ctx, b.view)
+	slots, err := b.readSlots(ctx)
 	if err != nil {
 		return err
 	}
@@ -47,12 +46,20 @@ func (b *books) readCalendar(ctx context.Context) error {
 	return nil
 }
 
-func readSlots(ctx context.Context, view *store.View) (slots []slot, err error) {
+// readSlots leaves out strays, unless the user asked about their days.
+func (b *books) readSlots(ctx context.Context) (slots []slot, err error) {
+	view, wanted := b.view, b.view.InPeriod
+	for _, days := range []Days{b.Question.Period, b.Baseline} {
+		if days != (Days{}) {
+			wanted += " OR " + days.In(view.Zone).SQL()
+		}
+	}
 	backdrop, err := view.Backdrop(ctx)
 	if err != nil {
 		return nil, err
 	}
-	query := fmt.Sprintf("SELECT min(time_us), max(time_us), count(*) FROM %s GROUP BY time_us // %d ORDER BY 1", backdrop, slotLength.Microseconds())
+	query := fmt.Sprintf("SELECT min(time_us), max(time_us), count(*) FROM %s WHERE %s GROUP BY time_us // %d ORDER BY 1",
+		backdrop, wanted, slotLength.Microseconds())
 	err = view.Scan(ctx, query, func(chunk duck.Chunk) error {
 		first, last := duck.Read[int64](chunk, 0).Values, duck.Read[int64](chunk, 1).Values
 		for i, records := range duck.Read[int64](chunk, 2).Values {

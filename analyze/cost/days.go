@@ -7,6 +7,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/metric"
 	"github.com/hindcast/hindcast/internal/stamp"
+	"github.com/hindcast/hindcast/internal/store"
 )
 
 // A Day is a date in the user's zone, counted from 1970-01-01. Counting dates and not hours leaves daylight saving out of it.
@@ -42,6 +43,14 @@ func (d Day) month(after int) Days {
 
 // Days are those from one up to another.
 type Days struct{ From, Until Day }
+
+// In returns when the days are in a zone. The zero Days give the zero Period.
+func (d Days) In(zone *time.Location) store.Period {
+	if d == (Days{}) {
+		return store.Period{}
+	}
+	return store.Period{From: d.From.Start(zone), Until: d.Until.Start(zone)}
+}
 
 func (d Days) count() int { return int(d.Until - d.From) }
 

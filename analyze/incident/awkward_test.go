@@ -51,7 +51,7 @@ func TestAwkwardIncidents(t *testing.T) {
 			if c.second == 80*hour {
 				c.second = -2000 * 24 * hour
 			}
-		}, []string{"decode 2h0m0s"}, "leaves out 1 record dated"},
+		}, []string{"decode 2h0m0s"}, "From 2026-09-07 00:00 to 02:00"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

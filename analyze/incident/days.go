@@ -11,25 +11,28 @@ import (
 // alikeDays is the likeness from which two days are of one kind.
 const alikeDays = 0.3
 
-// compareDays says how alike each two days are, by their traffic. That tells weekends and
+// nearDays is how many days before and after it a day is compared with.
+const nearDays = 7
+
+// compareDays says how alike each day and those near it are, by their traffic. That tells weekends and
 // holidays from working days in any country, and needs no calendar.
 func (g *grid) compareDays() {
 	const tolerance, least = 0.25, 0.02
 	perDay, volume := g.binsIn(request.Day), g.volume(g.scopes[0], everything)
 	hour, minute, _ := unit.Instant(float64(g.origin), g.view.Zone).Clock()
 	g.dayOffset = int((request.Micros(hour)*request.Hour + request.Micros(minute)*request.Minute) / g.width)
-	g.likeness = make([][]float64, g.dayOf(g.bins-1)+1)
+	g.likeness = make([][2*nearDays + 1]float64, g.dayOf(g.bins-1)+1)
 	start := func(day int) int { return day*perDay - g.dayOffset }
 	for a := range g.likeness {
-		g.likeness[a] = make([]float64, len(g.likeness))
-		for b := range g.likeness {
+		for i := range g.likeness[a] {
+			b := a + i - nearDays
 			// Only the hours that the logs have of both count.
 			hours := span{max(-start(a), -start(b), 0), min(g.bins-start(a), g.bins-start(b), perDay)}
 			if hours.length() > 0 {
 				ratio := math.Log((volume.in(hours.moved(start(a))).attempts + 1) / (volume.in(hours.moved(start(b))).attempts + 1))
-				g.likeness[a][b] = math.Exp(-ratio * ratio / (2 * tolerance * tolerance))
+				g.likeness[a][i] = math.Exp(-ratio * ratio / (2 * tolerance * tolerance))
 			}
-			g.likeness[a][b] += least
+			g.likeness[a][i] += least
 		}
 	}
 }
@@ -42,9 +45,9 @@ func (g *grid) dayOf(bin int) int {
 func (g *grid) otherDays(s span) iter.Seq2[span, float64] {
 	return func(yield func(span, float64) bool) {
 		perDay, middle := g.binsIn(request.Day), (s.from+s.until)/2
-		for days := -7; days <= 7; days++ {
-			other := s.moved(days * perDay)
-			if days != 0 && other.overlap(span{0, g.bins}) > 0 && !yield(other, g.likeness[g.dayOf(middle)][g.dayOf(middle+days*perDay)]) {
+		for days := -nearDays; days <= nearDays; days++ {
+			other, day := s.moved(days*perDay), g.dayOf(middle)
+			if days != 0 && other.overlap(span{0, g.bins}) > 0 && !yield(other, g.likeness[day][g.dayOf(middle+days*perDay)-day+nearDays]) {
 				return
 			}
 		}

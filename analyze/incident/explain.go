@@ -78,7 +78,6 @@ func (g *grid) explain(v *Investigation, worstFirst []*incident, asked bool) {
 
 // noteLimits says what the logs cannot show.
 func (g *grid) noteLimits(v *Investigation) {
-	v.Notes.Add(g.strays > 0, "The search for incidents leaves out %s dated days away from the rest.", unit.Plural(g.strays, "record"))
 	v.Notes.Add(true, "The usual is each model's and team's own%s.", prose.When(len(g.likeness) > 2, ", at the same time on the days that are most alike"))
 	v.Notes.Add(len(g.likeness) <= 2, "The logs are too short to show a daily rhythm, so a daily peak may pass for an incident.")
 	all := g.total(g.scopes[0], span{0, g.bins}, everything)

@@ -15,7 +15,6 @@ import (
 	"github.com/hindcast/hindcast/internal/store"
 	"github.com/hindcast/hindcast/internal/table"
 	"github.com/hindcast/hindcast/internal/unit"
-	"gonum.org/v1/gonum/floats"
 )
 
 // The dimensions of a group, in the order in which one is preferred as the name of a scope.
@@ -37,8 +36,7 @@ const others = math.MaxUint32
 // A grid is the traffic in cells, and what is usual for it.
 type grid struct {
 	view          *store.View
-	period        analyze.Period // without the strays
-	strays        float64        // records dated far from the rest
+	period        analyze.Period
 	origin, width request.Micros
 	bins          int
 
@@ -50,12 +48,12 @@ type grid struct {
 	cells      [][]cell // by group, in order of time
 	scopes     []*scope // the first is all the traffic
 
-	dayOffset int                // bins from the midnight before the logs, in the user's zone
-	leftOut   int                // incidents beyond the worst few
-	searched  bool               // the incidents are known, and marked in the cells
-	asked     map[question]bool  // whether each is widespread
-	likeness  [][]float64        // of each two days
-	series    [signals][]*series // by scope
+	dayOffset int                       // bins from the midnight before the logs, in the user's zone
+	leftOut   int                       // incidents beyond the worst few
+	searched  bool                      // the incidents are known, and marked in the cells
+	asked     map[question]bool         // whether each is widespread
+	likeness  [][2*nearDays + 1]float64 // of each day to those around it
+	series    [signals][]*series        // by scope
 }
 
 // A cell is the sums over one group's attempts in one bin.
@@ -90,9 +88,6 @@ func readGrid(ctx context.Context, view *store.View, window Window) (g *grid, er
 		return nil, Unsuitable("there are no single requests to investigate")
 	case !g.period.Dated:
 		return nil, Unsuitable("the logs have no dates, so they cannot show when anything happened")
-	}
-	if err := g.leaveOutStrays(ctx); err != nil {
-		return nil, err
 	}
 	combinations, err := g.survey(ctx)
 	if err != nil {
@@ -136,34 +131,10 @@ func thousandths(value string) string { return "(1000 * (" + value + "))::BIGINT
 
 func logarithm(value string) string { return thousandths("ln(" + value + ")") }
 
-// leaveOutStrays shortens the period by the few records that lie days before or after the rest, as from a wrong
-// clock. They would stretch the bins until no incident showed.
-func (g *grid) leaveOutStrays(ctx context.Context) error {
-	const apart, mostShare = float64(2 * request.Day), 0.01
-	days, err := g.sum(ctx, "dated", []string{fmt.Sprintf("start_us // %d", request.Day)}, "count(*)", "min(start_us)", "max(start_us)")
-	if err != nil {
-		return err
-	}
-	counts, firsts, lasts := days[1], days[2], days[3]
-	total, before := floats.Sum(counts), 0.0
-	var early, late float64
-	for day := 1; day < len(counts); day++ {
-		switch before += counts[day-1]; {
-		case firsts[day]-lasts[day-1] < apart:
-		case before <= mostShare*total:
-			g.period.From, early = request.Micros(firsts[day]), before
-		case total-before <= mostShare*total && late == 0:
-			g.period.LastStart, late = request.Micros(lasts[day-1]), total-before
-		}
-	}
-	g.strays = early + late
-	return nil
-}
-
 // survey finds the names that are followed and each model's pace, and counts the groups.
 func (g *grid) survey(ctx context.Context) (combinations int, err error) {
 	const mostNames, sampled = 40, 500_000
-	columns, err := g.sum(ctx, "dated", dimensionNames[:], "count(*)", "count(*) FILTER (superseded)")
+	columns, err := g.sum(ctx, "in_period", dimensionNames[:], "count(*)", "count(*) FILTER (superseded)")
 	if err != nil {
 		return 0, err
 	}

@@ -96,7 +96,7 @@ func (g *grid) reference(in *incident) string {
 		}
 	}
 	if records < handful {
-		return fmt.Sprintf("dated AND %s AND NOT (%s)", in.scope.sql(), g.during(in.scope, in.span))
+		return fmt.Sprintf("in_period AND %s AND NOT (%s)", in.scope.sql(), g.during(in.scope, in.span))
 	}
 	return sql
 }

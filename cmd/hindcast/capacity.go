@@ -64,7 +64,7 @@ func (s *session) capacity(c *cli.Context) error {
 		s.progress.say("Fitting")
 		answer, err := capacity.Ask(c.Context, view, question)
 		if err != nil {
-			return err
+			return in.blameSelection(c.Context, view, err)
 		}
 		s.unmet, answer.Notes = answer.Unmet, append(analyze.SourceNotes(view), answer.Notes...)
 		if question.HourlyPrice > 0 { // which is set beside what the traffic cost

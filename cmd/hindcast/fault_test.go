@@ -208,7 +208,7 @@ func TestAnEmptySelectionGivesNoFigures(t *testing.T) {
 		if isList := command == "sql" || command == "prices"; isList && got.code == exitDone && !strings.Contains(got.stdout, "gpt-5") {
 			return
 		}
-		if got.code != exitFailed || got.stdout != "" || got.stderr == "" {
+		if got.code != exitFailed || got.stdout != "" || !strings.Contains(got.stderr, "no request matches from 2030-01-01") {
 			t.Errorf("%s: %+v", command, got)
 		}
 	})
@@ -238,10 +238,9 @@ func TestAbsurdRecordsAreRejectedAndChangeNoFigure(t *testing.T) {
 }
 
 func TestDatesDecadesApartMakeNoLongTable(t *testing.T) {
-	const strays = "2015-01-02T00:00:00Z,x1,gpt-5,,,,,200,1,,1,,50,\n2099-12-30T00:00:00Z,x2,gpt-5,,,,,200,1,,1,,50,\n"
-	everyCommand(t, readFile(t, samples+"table/requests.csv")+strays, []string{"--json"}, func(command string, got outcome) {
-		if command == "export" {
-			return // which prints no tables
+	everyCommand(t, readFile(t, samples+"table/requests.csv")+strayRows("2015-01-02", "2099-12-30"), []string{"--json", "--since", "2015-01-01", "--until", "2100-01-01"}, func(command string, got outcome) {
+		if command == "export" || command == "investigate" {
+			return // the one prints no tables, and the other takes those flags for a window
 		}
 		for name, rows := range tablesOf(t, got.stdout) {
 			if len(rows) > 2000 { // the 85 years have 31,000 days

@@ -229,7 +229,23 @@ func (s *session) withView(ctx context.Context, in input, use func(*store.View) 
 		defer collectOften()()
 	}
 	if err = use(view); errors.Is(err, analyze.ErrNoRequests) && len(in.Selection) > 0 {
-		return fmt.Errorf("no request matches %s", strings.Join(in.Selection, ", "))
+		return in.noMatch()
+	}
+	return err
+}
+
+func (in input) noMatch() error {
+	return fmt.Errorf("no request matches %s", strings.Join(in.Selection, ", "))
+}
+
+// blameSelection replaces a command's own reason for having no answer, if the real one is that nothing was selected.
+func (in input) blameSelection(ctx context.Context, view *store.View, err error) error {
+	if err == nil || len(in.Selection) == 0 {
+		return err
+	}
+	matches, failure := view.Integers(ctx, fmt.Sprintf("SELECT count(*) FROM %s WHERE %s", store.Facts, in.selection.Times()))
+	if failure == nil && matches[0] == 0 {
+		return in.noMatch()
 	}
 	return err
 }

@@ -51,12 +51,12 @@ func (s *session) investigate(c *cli.Context) error {
 	if c.Bool("draft") && out.shapesPrinting() {
 		return usagef("--draft prints Markdown; give it without --json, --format, --table and --columns")
 	}
-	window := incident.Window{Since: in.selection.Since, Until: in.selection.Until}
+	asked, window := in, incident.Window{Since: in.selection.Since, Until: in.selection.Until}
 	in.selection.Since, in.selection.Until = time.Time{}, time.Time{}
 	in.Selection = allOf(c, "where")
 	return s.withView(c.Context, in, func(view *store.View) error {
 		v, err := incident.Investigate(c.Context, view, window)
-		if errors.Is(err, incident.ErrTooFew) {
+		if err = asked.blameSelection(c.Context, view, err); errors.Is(err, incident.ErrTooFew) {
 			return s.emit(c.Context, out, reports.TooFewToInvestigate(in.Setting))
 		} else if err != nil {
 			return err

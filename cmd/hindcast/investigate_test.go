@@ -84,7 +84,8 @@ func TestInvestigateRefusals(t *testing.T) {
 		code       int
 	}{
 		{writeFile(t, folder, "undated.csv", "input_tokens,output_tokens\n10,20\n"), "no dates", exitFailed},
-		{log + " --since 2027-01-01", "do not cover that window", exitFailed},
+		{log + " --since 2027-01-01", "no request matches from 2027-01-01", exitFailed},
+		{log + " --until 2020-01-01", "no request matches before 2020-01-01", exitFailed},
 		{log + " --since 2026-09-01", "outside that window", exitFailed},
 		{log + " --draft --json", "--draft prints Markdown", exitUsage},
 	} {

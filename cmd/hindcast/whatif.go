@@ -76,7 +76,7 @@ func (s *session) whatIf(c *cli.Context) error {
 		}
 		doubts, notes = analyze.Doubts(view), append(analyze.SourceNotes(view), notes...)
 		replay, err = planner.Load(c.Context, view, study, by, !asked)
-		return err
+		return in.blameSelection(c.Context, view, err)
 	})
 	if err != nil {
 		return err

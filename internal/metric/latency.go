@@ -50,9 +50,9 @@ var (
 )
 
 // span is the time from the first start to the last end: in the whole selection,
-// or in the row's hour, day or month.
-const span = `(max(max(CASE WHEN dated THEN start_us + coalesce(duration_us, 0) END)) OVER period
-	- min(min(CASE WHEN dated THEN start_us END)) OVER period)`
+// or in the row's hour, day or month. Strays do not stretch it.
+const span = `(max(max(CASE WHEN in_period THEN start_us + coalesce(duration_us, 0) END)) OVER period
+	- min(min(CASE WHEN in_period THEN start_us END)) OVER period)`
 
 // runSpan is span for a row that lies within one run, whatever its clock. Beside
 // other runs, only the row's own attempts count.

@@ -20,6 +20,7 @@ WITH classified AS (
     SELECT *,
         start_us - waited_us AS began_us,  -- when the request began, on whatever clock
         CASE WHEN dated THEN began_us END AS time_us,
+        {{.InPeriod}} AS in_period,  -- dated, and not far from the rest
         {{if .Simulated}}sample_weight{{else if .Sampled}}greatest(sample_weight, 1)::DECIMAL(18, 6){{else}}1{{end}} AS weight,
         -- A multiple of 2^-20, so that floating-point sums of it are the same in any order.
         {{if .Simulated}}weight{{else if .Sampled}}round(weight::DOUBLE * 1048576) / 1048576{{else}}1::DOUBLE{{end}} AS exact_weight,

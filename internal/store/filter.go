@@ -40,15 +40,21 @@ func (v *View) Backdrop(ctx context.Context) (string, error) {
 	return fmt.Sprintf("(SELECT *, start_us - waited_us AS time_us FROM %s WHERE dated AND %s)", Everything, condition), err
 }
 
+// Times returns Since and Until as SQL.
+func (s Selection) Times() string {
+	condition := "true"
+	if !s.Since.IsZero() {
+		condition += fmt.Sprintf(" AND time_us >= %d", s.Since.UnixMicro())
+	}
+	if !s.Until.IsZero() {
+		condition += fmt.Sprintf(" AND time_us < %d", s.Until.UnixMicro())
+	}
+	return condition
+}
+
 // Condition returns the selection's times, and some filters, as SQL.
 func (v *View) Condition(ctx context.Context, filters []Filter) (string, error) {
-	conditions := []string{"true"}
-	if !v.Since.IsZero() {
-		conditions = append(conditions, fmt.Sprintf("time_us >= %d", v.Since.UnixMicro()))
-	}
-	if !v.Until.IsZero() {
-		conditions = append(conditions, fmt.Sprintf("time_us < %d", v.Until.UnixMicro()))
-	}
+	conditions := []string{v.Times()}
 	for _, filter := range filters {
 		alternatives := []string{"false"}
 		for _, period := range filter.Periods {

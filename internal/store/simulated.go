@@ -44,12 +44,12 @@ func NewScratch(ctx context.Context, models map[uint32]string, prices *price.Lis
 	if err != nil {
 		return nil, err
 	}
-	view := &View{DB: store.db, Selection: Selection{Zone: time.UTC, Prices: prices}, Sampled: true}
+	view := &View{DB: store.db, Selection: Selection{Zone: time.UTC, Prices: prices}, Sampled: true, Undated: true, InPeriod: "dated"}
 	err = define(ctx, view.DB, "simulated.sql", nil)
 	if err == nil {
 		err = define(ctx, view.DB, "facts.sql", map[string]any{
 			"Everything": "simulated_attempts", "Condition": "true", "Sampled": true, "Simulated": true,
-			"RowsShowRetries": false, "Offset": 0,
+			"InPeriod": view.InPeriod, "RowsShowRetries": false, "Offset": 0,
 		})
 	}
 	if err == nil {

@@ -37,6 +37,10 @@ type View struct {
 	Rates     []Rate           // by Priced's rate
 	Discounts []price.Discount // those of the store's models
 	Sampled   bool             // some attempts stand for others that were not recorded
+	Undated   bool             // some attempts, selected or not, have no date
+	Strays    Strays
+	Extent    Extent // of the Backdrop, without strays
+	InPeriod  string // SQL for the attempts that have a date and are no strays; in_period in Facts
 	rowIDs    int64
 }
 
@@ -65,14 +69,17 @@ func (s *Store) View(ctx context.Context, selection Selection) (*View, error) {
 		SELECT max(row_id) + 1, count(*) FILTER (sample_weight > 1),
 			count(*) FILTER (role = %d AND superseded),
 			min(start_us - waited_us) FILTER (dated), max(start_us) FILTER (dated),
-			count(gateway_us) + count(queue_us) + count(prefill_us)
+			count(gateway_us) + count(queue_us) + count(prefill_us), min(dated)::BIGINT
 		FROM %s`, request.AttemptRow, Everything))
 	if err != nil {
 		return nil, err
 	}
-	v.rowIDs, v.Sampled = survey[0], survey[1] > 0
+	v.rowIDs, v.Sampled, v.Undated = survey[0], survey[1] > 0, survey[6] == 0
+	if err := v.findStrays(ctx, condition); err != nil {
+		return nil, err
+	}
 	err = define(ctx, v.DB, "facts.sql", map[string]any{
-		"Everything": Everything, "Condition": condition, "Sampled": v.Sampled,
+		"Everything": Everything, "Condition": condition, "InPeriod": v.InPeriod, "Sampled": v.Sampled,
 		"RowsShowRetries": survey[2] > 0, "FarSide": survey[5] > 0,
 		"Offset": zoneOffset(v.Zone, time.UnixMicro(survey[3]), time.UnixMicro(survey[4])),
 	})

@@ -44,7 +44,7 @@ func (e *evidence) readTraffic(ctx context.Context, scope, where string) (*traff
 	busiest, err := e.numbers(ctx, 6, fmt.Sprintf(`
 		SELECT %s AS clock, start_us // %d AS stretch, sum(weight), min(min(start_us)) OVER own, max(max(start_us)) OVER own,
 			sum(weight * %[5]s) AS effort
-		FROM %[3]s WHERE %[4]s GROUP BY 1, 2 WINDOW own AS (PARTITION BY %[1]s)
+		FROM %[3]s WHERE %[4]s AND in_period = dated GROUP BY 1, 2 WINDOW own AS (PARTITION BY %[1]s)
 		ORDER BY effort DESC, 1, 2 LIMIT 1`, clock, peakWidth, store.Facts, where, effort))
 	if err != nil || len(busiest) == 0 {
 		return nil, err

@@ -33,16 +33,9 @@ func LoadAllowances(ctx context.Context, view *store.View) ([]Allowance, error) 
 		used   = table.Field{Name: "used", Unit: unit.Share}
 		resets = table.Field{Name: "resets", Unit: unit.Time}
 	)
-	condition := "window_us > 0"
-	if !view.Since.IsZero() {
-		condition += fmt.Sprintf(" AND time_us >= %d", view.Since.UnixMicro())
-	}
-	if !view.Until.IsZero() {
-		condition += fmt.Sprintf(" AND time_us < %d", view.Until.UnixMicro())
-	}
 	t, err := view.Table(ctx, "readings", `
 		SELECT DISTINCT allowance, window_us, time_us, used, nullif(resets_us, 0)
-		FROM readings WHERE `+condition+` ORDER BY ALL`, name, length, at, used, resets)
+		FROM readings WHERE window_us > 0 AND `+view.Times()+` ORDER BY ALL`, name, length, at, used, resets)
 	if err != nil {
 		return nil, fmt.Errorf("load quota readings: %w", err)
 	}

@@ -25,7 +25,7 @@ type History struct {
 	use   [Dollars + 1][]float64 // in each step; unknown in all of them or in none
 }
 
-// LoadHistory reads the history of the attempts that have dates.
+// LoadHistory reads the history of the attempts that have dates, less strays.
 func LoadHistory(ctx context.Context, view *store.View) (*History, error) {
 	period, err := analyze.FindPeriod(ctx, view)
 	if err != nil {
@@ -33,7 +33,7 @@ func LoadHistory(ctx context.Context, view *store.View) (*History, error) {
 	}
 	start := table.Field{Name: "step", Unit: unit.Time}
 	t, err := metric.Query{
-		Name: "quota_history", Where: "time_us IS NOT NULL",
+		Name: "quota_history", Where: "in_period",
 		By:      []metric.Dimension{metric.NewDimension(start, fmt.Sprintf("time_us - time_us %% %d", step))},
 		Metrics: []metric.Metric{metric.Requests, metric.InputTokens, metric.OutputTokens, metric.Cost},
 	}.Run(ctx, view)

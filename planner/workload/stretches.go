@@ -32,7 +32,7 @@ func (s stretches) stands(began request.Micros) float32 {
 
 func chooseStretches(ctx context.Context, view *store.View, options Options) (stretches, error) {
 	period := options.Period
-	counts, err := view.Integers(ctx, fmt.Sprintf("SELECT count(*), count(*) FILTER (%s) FROM %s", cmp.Or(period.Clock, "false"), store.Facts))
+	counts, err := view.Integers(ctx, fmt.Sprintf("SELECT count(*), count(*) FILTER (dated OR %s) FROM %s", cmp.Or(period.Clock, "false"), store.Facts))
 	if err != nil {
 		return stretches{}, err
 	}

@@ -231,6 +231,9 @@ func (d *draft) explainLimits() finding.Finding {
 		return limits[0], true
 	}
 	state := func(o *outcome, l limit) string {
+		if l.inDoubt() {
+			return fmt.Sprintf("perhaps passed, with %s to %s of it used", unit.Share.Format(l.leastUsed/l.capacity), unit.Share.Format(1/l.factor()))
+		}
 		if l.factor() < 1 {
 			return fmt.Sprintf("already passed with %s of it used", unit.Share.Format(1/l.factor()))
 		}
@@ -263,10 +266,11 @@ func (d *draft) explainLimits() finding.Finding {
 		}
 	}
 	// A peak is scaled whole, but the replay spreads the added requests around the recorded ones.
-	unthrottled := l.rate && l.factor() < 1 && o.number(ThrottledADay) == 0 && o.run.Load > 1
-	f.Detail = prose.When(unthrottled, "That is if its busiest stretch grows with the traffic. The replay spreads the added requests out, and throttles none. ")
-	f.Detail += prose.Sentence(
-		prose.When(!unthrottled && l.leastUsed < 0.9*l.used, "if the added requests even out its bursts, the traffic uses %s of it", unit.Share.Format(l.leastUsed/l.capacity)),
+	f.Detail = prose.Sentence(
+		prose.When(l.inDoubt(), "the low end is if the added requests even out its bursts%s; the high end is if the bursts grow with the traffic",
+			prose.When(o.run.Queued && o.run.Queueing == 0, ", as in the replay, which holds up none")),
+		prose.When(!l.inDoubt() && l.leastUsed < 0.9*l.used, "if the added requests even out its bursts, the traffic uses %s of it",
+			unit.Share.Format(l.leastUsed/l.capacity)),
 		prose.When(o.number(ThrottledADay) > 0, "rate limits hold up %s attempts a day", o.show(ThrottledADay))) + prose.Sentence(others...)
 	return f
 }

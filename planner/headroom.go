@@ -87,10 +87,12 @@ type limit struct {
 	scope           string // of its traffic; "" for all
 	capacity        float64
 	used, leastUsed float64
-	rate            bool // it is a provider's rate limit
 }
 
 func (l limit) factor() float64 { return l.capacity / l.used }
+
+// inDoubt reports whether the limit is passed only if bursts grow with the traffic.
+func (l limit) inDoubt() bool { return l.leastUsed <= l.capacity && l.capacity < l.used }
 
 // limits returns every limit on an outcome, the nearest first.
 func (d *draft) limits(o *outcome) (limits []limit) {
@@ -99,18 +101,18 @@ func (d *draft) limits(o *outcome) (limits []limit) {
 		for meter, capacity := range gate.Limits {
 			if low, high := o.needed(gate, meter); capacity > 0 {
 				name := unit.Count.Format(capacity) + " " + strings.ToUpper(ratelimit.Meter(meter).String())
-				limits = append(limits, limit{scoped(name, gate.Scope), gate.Scope, capacity, high, low, true})
+				limits = append(limits, limit{scoped(name, gate.Scope), gate.Scope, capacity, high, low})
 			}
 		}
 	}
 	for _, pool := range o.run.Pools {
-		if low, high := pool.Range(o.run.Load); d.logs.bench.Clocked {
+		if low, high := o.ends(pool.Rate, pool.Copied); d.logs.bench.Clocked {
 			slots := float64(pool.Slots)
-			limits = append(limits, limit{scoped(unit.Plural(slots, "stream"), pool.Scope), pool.Scope, slots, high, low, false})
+			limits = append(limits, limit{scoped(unit.Plural(slots, "stream"), pool.Scope), pool.Scope, slots, high, low})
 		}
 	}
 	for _, b := range d.burns(o) {
-		limits = append(limits, limit{b.name, "", b.amount, b.amount * b.Busiest, b.amount * b.Busiest, false})
+		limits = append(limits, limit{b.name, "", b.amount, b.amount * b.Busiest, b.amount * b.Busiest})
 	}
 	for _, c := range d.study.Capacities {
 		s, used, least := sinks[c.Sink], d.load(o, c.Sink, c.Span).Value(), 1.0
@@ -118,7 +120,7 @@ func (d *draft) limits(o *outcome) (limits []limit) {
 			least = low / high
 		}
 		name := fmt.Sprintf("%s: %s %s", strings.ToLower(s.label), s.measure.Format(c.Amount), strings.Replace(spans[c.Span].label, "in the busiest", "a", 1))
-		limits = append(limits, limit{name, "", c.Amount, used, used * least, false})
+		limits = append(limits, limit{name, "", c.Amount, used, used * least})
 	}
 	slices.SortStableFunc(limits, func(a, b limit) int { return cmp.Compare(b.used/b.capacity, a.used/a.capacity) })
 	return limits
@@ -152,7 +154,7 @@ func (d *draft) dateAfter(months float64) float64 {
 // The columns of the limits table.
 var (
 	LimitName = metric.Field("limit", "Limit", unit.Text, "", "")
-	UsedShare = metric.Field("used_share", "Used", unit.Share, "At the peak, had nothing been held up.", "its use is unknown")
+	UsedShare = metric.Field("used_share", "Used", unit.Share, "At the peak, if bursts grow with the traffic and nothing is held up.", "its use is unknown")
 	Headroom  = metric.Field("growth_factor", "Reached at", unit.Factor,
 		"Of this traffic, if its bursts grow with it.", UsedShare.Missing)
 	MonthsLeft = metric.Field("months_left", "In months", unit.Number, "From the end of the logs.",
@@ -164,7 +166,8 @@ func (d *draft) listLimits() *table.Table {
 	fields := []table.Field{
 		LimitName, UsedShare, Headroom, MonthsLeft, Reached,
 		metric.Field("capacity", "Capacity", unit.Number, "", ""), metric.Field("used", "Use", unit.Number, "", UsedShare.Missing),
-		metric.Field("used_low", "Use if bursts even out", unit.Number, "If the added requests come independently.", UsedShare.Missing),
+		metric.Field("used_low", "Use if bursts even out", unit.Number,
+			"If the added requests come independently. A rate limit below this throttles some in the replay.", UsedShare.Missing),
 	}
 	// These depend on every input, and not only on those of the traffic.
 	traffic := d.sheet.all

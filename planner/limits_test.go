@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -40,6 +41,29 @@ rpm: 100
 scenarios: [{for: model=gpt-5, tpm: 1M}]
 `, figures{"throttled_per_day": 0}, "counted apart"},
 	})
+}
+
+func TestTheLowEndOfALimitsUseIsWhereThrottlingStarts(t *testing.T) {
+	t.Parallel()
+	// A request every ten minutes, one of them of 90,000 tokens. Its copies seldom meet, but its weight is threefold.
+	view := storetest.View(t, storetest.CSV("time,model,input_tokens,output_tokens,e2e_ms", 144, func(i int) []any {
+		return []any{storetest.At(float64(600 * i)), "gpt-5", map[bool]int{true: 90_000, false: 1000}[i == 70], 100, 2000}
+	}))
+	withLimit := func(tpm float64) (low, throttled float64) {
+		p := plan(t, view, fmt.Sprintf("--volume 3x --tpm %.0f", tpm))
+		row := underFixed(p.Limits).Row(0)
+		storetest.Check(t, row, figures{"used": 270_000})
+		return row.Number(table.Field{Name: "used_low"}), underFixed(p.RateLimits).Row(0).Number(ThrottledADay)
+	}
+	low, throttled := withLimit(260_000)
+	if low < 90_000 || low > 180_000 || throttled != 0 {
+		t.Fatalf("the low end is %v, and %v are throttled", low, throttled)
+	}
+	for limit, throttles := range map[float64]bool{1e6: false, low: false, 0.99 * low: true} {
+		if again, throttled := withLimit(limit); again != low || throttled > 0 != throttles {
+			t.Errorf("under %v TPM the low end is %v, and %v are throttled", limit, again, throttled)
+		}
+	}
 }
 
 func TestEachProviderCountsInItsOwnWay(t *testing.T) {

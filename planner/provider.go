@@ -58,7 +58,15 @@ func (o *outcome) needed(gate trial.Gate, meter int) (low, high float64) {
 	if gate.Needed[meter] == 0 && gate.Sustained[meter] == 0 {
 		return unit.Unknown(), unit.Unknown()
 	}
-	return trial.Rate{Peak: gate.Needed[meter], Sustained: gate.Sustained[meter]}.Range(o.run.Load)
+	return o.ends(trial.Rate{Peak: gate.Needed[meter], Sustained: gate.Sustained[meter]}, gate.Copied[meter])
+}
+
+// ends returns the range of a weighted peak. The peak among copies, if any were replayed, is its low end.
+func (o *outcome) ends(weighted trial.Rate, copied float64) (low, high float64) {
+	if copied > 0 {
+		return min(copied, weighted.Peak), weighted.Peak
+	}
+	return weighted.Range(o.run.Load)
 }
 
 func (d *draft) listRateLimits() *table.Table {

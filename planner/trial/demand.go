@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -29,7 +30,11 @@ func (t *Trial) replay(ctx context.Context, scratch *store.Scratch, growth []flo
 	case err != nil, !queued && scratch == nil:
 		return free, err
 	case !queued:
-		return unlimited().measure(ctx, scratch, held)
+		run, err := unlimited().measure(ctx, scratch, held)
+		if err != nil {
+			return nil, err
+		}
+		return run, t.gaugeCopies(ctx, run, free)
 	}
 	if !free.Queued {
 		t.undelayed = free.Took
@@ -43,7 +48,34 @@ func (t *Trial) replay(ctx context.Context, scratch *store.Scratch, growth []flo
 	for i := range run.Gates {
 		run.Gates[i].Needed, run.Gates[i].Sustained = free.Gates[i].Needed, free.Gates[i].Sustained
 	}
-	return run, nil
+	if scratch == nil {
+		return run, nil
+	}
+	return run, t.gaugeCopies(ctx, run, free)
+}
+
+// gaugeCopies finds what limits a run's added requests need as copies, given the same run without limits.
+// Copies are spread out, so that is mostly less than weights suggest, and it decides whether any is held up.
+func (t *Trial) gaugeCopies(ctx context.Context, run, free *Run) (err error) {
+	if free.Load <= 1+rounding {
+		return nil
+	}
+	if !free.Queued {
+		free, err = (&pass{Trial: t, growth: free.pass.growth, queued: true}).run(ctx)
+	}
+	switch {
+	case errors.Is(err, ErrTooMuch): // the estimate from weights will do
+		return nil
+	case err != nil:
+		return err
+	}
+	for i := range run.Pools {
+		run.Pools[i].Copied = free.Pools[i].Peak
+	}
+	for i := range run.Gates {
+		run.Gates[i].Copied = free.Gates[i].Needed
+	}
+	return nil
 }
 
 // queue replays copies against the limits.

@@ -10,9 +10,10 @@ import (
 // in the busiest quarter of an hour.
 type Rate struct{ Peak, Sustained float64 }
 
-// Range returns the ends of what a weighted peak may really be. Weights make
+// Range estimates the ends of what a weighted peak may really be. Weights make
 // bursts grow in proportion to the load. If the requests are independent instead,
 // the excess over the sustained rate grows only as the load's square root.
+// That is no bound: the sustained rate may itself be one caller's burst.
 func (r Rate) Range(load float64) (low, high float64) {
 	independent := r.Sustained + max(r.Peak-r.Sustained, 0)/math.Sqrt(load)
 	return min(r.Peak, independent), max(r.Peak, independent)

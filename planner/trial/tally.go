@@ -60,12 +60,15 @@ type Totals struct {
 type Pool struct {
 	poolSpec
 	Rate // of attempts in flight, had none waited
+
+	Copied float64 // the same peak among copies; 0 if none were replayed
 }
 
 // A Gate is the use of some rate limits.
 type Gate struct {
 	gateSpec
 	Needed, Sustained ratelimit.Amounts // a minute, had none waited
+	Copied            ratelimit.Amounts // what copies needed; 0 if none were replayed
 	Held, Settled     ratelimit.Amounts // in all
 	Throttled, Waited float64           // attempts, and their wait
 }

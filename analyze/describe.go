@@ -7,6 +7,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/finding"
 	"github.com/hindcast/hindcast/internal/metric"
+	"github.com/hindcast/hindcast/internal/prose"
 	"github.com/hindcast/hindcast/internal/table"
 	"github.com/hindcast/hindcast/internal/unit"
 )
@@ -111,19 +112,15 @@ func (a *analyst) describeCost() finding.Finding {
 }
 
 func (a *analyst) unpricedModels() string {
-	const mostNamed = 5
 	models := a.Models.Where(func(row table.Row) bool { return metric.Unpriced.Of(row) > 0 }).Descending(metric.Unpriced.Field)
 	if models.Len() == 1 && models.Row(0).Text(metric.Model.Field) == "" {
 		return "The logs name no model, so no price can be looked up."
 	}
 	var names []string
-	for row := range models.Head(mostNamed).Rows() {
-		names = append(names, unit.Plural(metric.Unpriced.Of(row), "request")+" to "+modelOf(row))
+	for row := range models.Rows() {
+		names = append(names, modelOf(row)+" ("+unit.Plural(metric.Unpriced.Of(row), "request")+")")
 	}
-	if more := models.Len() - mostNamed; more > 0 {
-		names = append(names, "and those to "+unit.Plural(float64(more), "other model"))
-	}
-	return "A price or token counts are missing for " + strings.Join(names, ", ") + ". Give prices with --prices."
+	return "A price or token counts are missing for " + prose.Few(names...) + ". Give prices with --prices."
 }
 
 func (a *analyst) describeCache() finding.Finding {

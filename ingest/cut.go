@@ -27,7 +27,8 @@ type cutter struct {
 	maxEntry int
 
 	block   *block
-	line    int64            // at the start of the block
+	line    int64            // at counted
+	counted int              // an offset in the block; 0 until it has an entry
 	entries int64            // so far
 	layout  delimited.Layout // of the latest header; without Keys if the file is no table
 	table   *format.Table    // nil if no format has that header
@@ -103,7 +104,7 @@ func (c *cutter) extend(size int) {
 func (c *cutter) handOver(n int) error {
 	done, text := c.block, c.block.text()
 	done.size += n
-	c.line += countLines(text[:n])
+	c.line, c.counted = c.lineAt(n), 0
 	c.block = newBlock(c.source)
 	c.block.buffer = append(c.block.buffer, text[n:]...)
 	if err := c.emit(done); err != nil {
@@ -111,6 +112,12 @@ func (c *cutter) handOver(n int) error {
 	}
 	c.fill(len(c.block.buffer) + blockSize)
 	return nil
+}
+
+// lineAt returns the line of a place in the block. Places must be asked for in order.
+func (c *cutter) lineAt(offset int) int64 {
+	c.line, c.counted = c.line+countLines(c.block.text()[c.counted:offset]), offset
+	return c.line
 }
 
 // cut gives the block the whole entries in text, less the first skip bytes, and
@@ -157,7 +164,6 @@ var (
 )
 
 func (c *cutter) cutJSON(text string) int {
-	line, counted := c.line, 0
 	for at := 0; ; {
 		start, end := jsonscan.Next(text[at:], c.ended)
 		if end == 0 {
@@ -167,13 +173,12 @@ func (c *cutter) cutJSON(text string) int {
 			return at
 		}
 		start, end = at+start, at+end
-		line += countLines(text[counted:start])
-		entry := format.Entry{Text: text[start:end], Line: line, Index: c.entries, Last: c.ended && end == len(text)}
+		entry := format.Entry{Text: text[start:end], Line: c.lineAt(start), Index: c.entries, Last: c.ended && end == len(text)}
 		if c.entries == 0 {
 			c.source.file.Beginning = xxh3.HashString(entry.Text)
 		}
 		c.block.entries = append(c.block.entries, entry)
-		c.entries, counted, at = c.entries+1, start, end
+		c.entries, at = c.entries+1, end
 	}
 }
 

@@ -38,6 +38,7 @@ type Batch struct {
 	UnknownPaths []string // of that entry's values
 
 	steps []func(*File, *Batch) // see inOrder
+	names []byte                // see gatherNames
 }
 
 // A Reject is an entry that could not be read.
@@ -51,7 +52,20 @@ type Reject struct {
 
 // Reset empties the batch and keeps its memory.
 func (b *Batch) Reset() {
-	*b = Batch{Contents: request.Contents{Records: b.Records[:0]}, Rejects: b.Rejects[:0]}
+	*b = Batch{Contents: request.Contents{Records: b.Records[:0]}, Rejects: b.Rejects[:0], names: b.names[:0]}
+}
+
+// gatherNames copies the records' labels to lie side by side. Left among the
+// prompts, each would be a cache miss for the core that stores them.
+func (b *Batch) gatherNames() {
+	for i := range b.Records {
+		for label, name := range &b.Records[i].Labels {
+			if name != "" {
+				b.names = append(b.names, name...)
+				b.Records[i].Labels[label] = sharedText(b.names[len(b.names)-len(name):])
+			}
+		}
+	}
 }
 
 // add finishes a draft and makes a record of it, or rejects it. content returns the whole entry.

@@ -52,6 +52,7 @@ func (p *Parser) ReadJSON(file *File, entries []Entry, out *Batch) {
 			p.entry.Text = jsonscan.TrimGap(p.entry.Text[p.scanner.Offset():])
 		}
 	}
+	out.gatherNames()
 }
 
 func (p *Parser) begin(file *File, decimal delimited.Mark, out *Batch) {

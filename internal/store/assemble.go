@@ -35,7 +35,7 @@ func (im *Import) assemble(ctx context.Context, assemble Assembler) (err error) 
 	if err != nil {
 		return err
 	}
-	if err := im.discard(ctx, "assembled", "trace IN (SELECT trace FROM stale)"); err != nil {
+	if err := im.discard(ctx, "assembled", rowsWhere("trace IN (SELECT trace FROM stale)")); err != nil {
 		return err
 	}
 	pages, err := im.stalePages(ctx)

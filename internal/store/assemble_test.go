@@ -86,7 +86,7 @@ func TestImportsInPiecesEqualOneImport(t *testing.T) {
 }
 
 // importInPieces shuffles lines and imports them in three parts, with some delivered twice.
-func importInPieces(t *testing.T, random *rand.Rand, lines []string, copying bool) (path string) {
+func importInPieces(t *testing.T, random *rand.Rand, lines []string, large bool) (path string) {
 	t.Helper()
 	random.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
 	path = filepath.Join(t.TempDir(), "store.duckdb")
@@ -94,8 +94,8 @@ func importInPieces(t *testing.T, random *rand.Rand, lines []string, copying boo
 	first, second := 1+random.IntN(half), half+random.IntN(half)
 	for _, piece := range [][]string{lines[:first], lines[first/2 : second], lines[second-5:]} {
 		must(t, store.Update(t.Context(), path, func(s *store.Store) error {
-			if s.SetAssemblyPage(32); copying {
-				s.AlwaysCopy()
+			if s.SetAssemblyPage(32); large {
+				s.ActLarge()
 			}
 			load(t, s, piece)
 			return nil

@@ -23,7 +23,12 @@ type dictionary struct {
 type slot struct{ hash, code uint32 }
 
 func loadDictionary(ctx context.Context, db *duck.DB) (*dictionary, error) {
-	d := &dictionary{ends: []int{0}, slots: make([]slot, 1024)}
+	d := new(dictionary)
+	return d, d.load(ctx, db)
+}
+
+func (d *dictionary) load(ctx context.Context, db *duck.DB) error {
+	*d = dictionary{ends: []int{0}, slots: make([]slot, 1024)}
 	err := db.Scan(ctx, "SELECT name FROM names ORDER BY code", func(chunk duck.Chunk) error {
 		for _, name := range duck.ReadTexts(chunk, 0) {
 			d.code(name)
@@ -31,7 +36,7 @@ func loadDictionary(ctx context.Context, db *duck.DB) (*dictionary, error) {
 		return nil
 	})
 	d.saved = d.size()
-	return d, err
+	return err
 }
 
 func (d *dictionary) size() uint32 { return uint32(len(d.ends)) }

@@ -3,16 +3,23 @@ package store
 import (
 	"context"
 	"fmt"
+	"math"
 )
 
-// maxHoledChunks is how many of a table's chunks may have deleted rows. Each such
-// takes 16 KB in any process that reads it, and DuckDB cannot spill that to disk.
-const maxHoledChunks = 8192
+// maxHoledChunks is how many of a table's chunks may have deleted rows. Each such takes 16 KB
+// in any process that reads it, which DuckDB neither spills to disk nor allows for in a query.
+const maxHoledChunks = 2048
 
-// discard removes the rows that meet a condition, which is never NULL. Where too
-// many chunks would then have holes, it copies the others instead, which renumbers them.
-func (im *Import) discard(ctx context.Context, table, condition string) error {
+// A doom returns an SQL condition, never NULL, that picks rows to be removed. It is asked only about some rowids.
+type doom func(rows interval) string
+
+func rowsWhere(condition string) doom { return func(interval) string { return condition } }
+
+// discard removes rows. Where too many chunks would then have holes, it copies
+// the others instead, which renumbers them.
+func (im *Import) discard(ctx context.Context, table string, doomed doom) error {
 	const chunkSize = 2048
+	condition := doomed(interval{0, math.MaxInt64})
 	chunks, err := im.db.Integers(ctx, fmt.Sprintf("SELECT count(*) // %d FROM %s", chunkSize, table))
 	if err == nil && chunks[0] >= im.maxHoledChunks { // then count only those with holes
 		chunks, err = im.db.Integers(ctx, fmt.Sprintf(`
@@ -25,10 +32,29 @@ func (im *Import) discard(ctx context.Context, table, condition string) error {
 	if chunks[0] < im.maxHoledChunks {
 		return im.db.Exec(ctx, fmt.Sprintf("DELETE FROM %s WHERE %s", table, condition))
 	}
-	return im.onOneThread(ctx, func() error { // which keeps their order
-		return im.db.Exec(ctx, fmt.Sprintf(`
-			CREATE TABLE remainder AS FROM %s WHERE NOT (%s);
-			DROP TABLE %[1]s;
-			ALTER TABLE remainder RENAME TO %[1]s`, table, condition))
-	})
+	return im.onOneThread(ctx, func() error { return im.keepOthers(ctx, table, doomed) })
+}
+
+// keepOthers copies rows in their order, provided that it runs on one thread and nothing spills.
+func (im *Import) keepOthers(ctx context.Context, table string, doomed doom) error {
+	pages, err := im.rowPages(ctx, table)
+	if err != nil {
+		return err
+	}
+	statements := []string{fmt.Sprintf("CREATE TABLE remainder AS FROM %s LIMIT 0", table)}
+	for _, rows := range pages {
+		statements = append(statements, fmt.Sprintf("INSERT INTO remainder FROM %s WHERE rowid %v AND NOT (%s)", table, rows, doomed(rows)))
+	}
+	return im.db.Exec(ctx, append(statements, "DROP TABLE "+table, "ALTER TABLE remainder RENAME TO "+table)...)
+}
+
+// rowPages divides the rowids of a table, which may have a WHERE clause, into ranges of a few million.
+func (im *Import) rowPages(ctx context.Context, table string) ([]interval, error) {
+	const size = 20 * 122_880 // whole row groups of DuckDB's
+	starts, err := im.db.Integers(ctx, fmt.Sprintf("SELECT DISTINCT rowid // %d * %[1]d FROM %s ORDER BY 1", size, table))
+	pages := make([]interval, len(starts))
+	for i, start := range starts {
+		pages[i] = interval{start, start + size - 1}
+	}
+	return pages, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/hindcast/hindcast/internal/duck"
 	"github.com/hindcast/hindcast/internal/request"
@@ -14,9 +15,10 @@ import (
 type Import struct {
 	db *duck.DB
 	limits
-	names   *dictionary
-	columns []column
-	first   uint32 // the id of this import's first source
+	names     *dictionary
+	loadNames func() error // put off, since an import of unchanged files needs none
+	columns   []column
+	first     uint32 // the id of this import's first source
 
 	records    *duck.Appender[record]
 	rejects    *duck.Appender[Reject]
@@ -33,6 +35,7 @@ type Import struct {
 type limits struct {
 	assemblyPage   int
 	maxHoledChunks int64
+	rowsAtOnce     int64
 }
 
 // A Reject is an entry that could not be read. Line 0 stands for the whole file.
@@ -56,7 +59,7 @@ func (s *Store) Import(ctx context.Context, assemble Assembler, load func(*Impor
 		if err := im.onOneThread(ctx, func() error { return im.run(load) }); err != nil || len(im.sources) == 0 {
 			return err
 		}
-		if err := cmp.Or(im.saveBenchmarks(ctx), im.saveSources(), im.names.save(im.db)); err != nil {
+		if err := cmp.Or(im.saveBenchmarks(ctx), im.saveSources(), im.saveNames()); err != nil {
 			return err
 		}
 		if err := im.removeRepeats(ctx); err != nil {
@@ -64,6 +67,13 @@ func (s *Store) Import(ctx context.Context, assemble Assembler, load func(*Impor
 		}
 		return im.derive(ctx, assemble)
 	})
+}
+
+func (im *Import) saveNames() error {
+	if err := im.loadNames(); err != nil {
+		return err
+	}
+	return im.names.save(im.db)
 }
 
 // transact makes a change wholly or not at all.
@@ -94,17 +104,15 @@ func (im *Import) derive(ctx context.Context, assemble Assembler) error {
 }
 
 func (s *Store) newImport(ctx context.Context) (*Import, error) {
-	names, err := loadDictionary(ctx, s.db)
-	if err != nil {
-		return nil, err
-	}
+	names := new(dictionary)
 	sources, err := s.Sources(ctx)
 	if err != nil {
 		return nil, err
 	}
 	im := &Import{
 		db: s.db, limits: s.limits, locations: map[string]bool{}, recents: new(recents),
-		names: names, columns: recordColumns(names), first: 1, earlier: map[string]Source{},
+		loadNames: sync.OnceValue(func() error { return names.load(ctx, s.db) }),
+		names:     names, columns: recordColumns(names), first: 1, earlier: map[string]Source{},
 	}
 	for _, source := range sources {
 		im.earlier[source.Signature], im.first = source, source.ID+1
@@ -166,6 +174,9 @@ func (im *Import) Add(source *Source, contents *request.Contents, rejects []Reje
 func (im *Import) addRecords(source *Source, records []record) error {
 	// Records are stored a column at a time, so in pieces that stay in the processor's cache.
 	const piece = 128
+	if err := im.loadNames(); err != nil {
+		return err
+	}
 	isNew, from := !im.locations[source.Location], 0 // revisions.sql needs every line of a later version
 	for i := range records {
 		r := &records[i]

@@ -22,10 +22,13 @@ func (s *Store) Remove(ctx context.Context, assemble Assembler, sources []uint32
 		if err != nil {
 			return err
 		}
-		if err := im.discard(ctx, "records", "source IN ("+list(sources...)+")"); err != nil {
+		if err := im.discard(ctx, "records", rowsWhere("source IN ("+list(sources...)+")")); err != nil {
 			return fmt.Errorf("remove records: %w", err)
 		}
 		if err := s.db.Exec(ctx, "UPDATE records SET linked = false WHERE linked AND role IN ("+rowRoles+")"); err != nil {
+			return err
+		}
+		if err := im.loadNames(); err != nil {
 			return err
 		}
 		im.first = 1

@@ -7,20 +7,24 @@
 -- repeats removed, so together they count as one file.
 --
 -- Exported attempts give way to a log that has their request.
-CREATE TEMP TABLE repeats AS
+{{range $part := .Parts}}
+{{if $part}}INSERT INTO repeats{{else}}CREATE TEMP TABLE repeats AS{{end}}
 WITH suspects AS (
     SELECT rowid AS row_id, source, line, role, fingerprint, output, start_us, duration_us,
         CASE WHEN role = {{exported}} THEN coalesce(number, 1) ELSE 0 END AS position,
         min(source) FILTER (role != {{exported}}) OVER (PARTITION BY fingerprint) AS log_source,
         CASE WHEN anonymous
-            THEN row_number() OVER (PARTITION BY fingerprint, position, greatest(source, {{.First}} - 1) ORDER BY rowid)
+            THEN row_number() OVER (PARTITION BY fingerprint, position, greatest(source, {{$.First}} - 1) ORDER BY rowid)
             ELSE 1 END AS nth
     FROM records
-    WHERE hash(fingerprint) IN (FROM echoes)
+    WHERE hash(fingerprint) IN (FROM echoes WHERE hash % {{$.Parts}} = {{$part}})
 )
-SELECT *, CASE WHEN position > 0 AND log_source IS NOT NULL THEN log_source ELSE first(source) OVER copies END AS kept_source FROM suspects
+SELECT row_id, source, line, role, fingerprint, nth,
+    CASE WHEN position > 0 AND log_source IS NOT NULL THEN log_source ELSE first(source) OVER copies END AS kept_source
+FROM suspects
 WINDOW copies AS (PARTITION BY fingerprint, position, nth ORDER BY output DESC NULLS LAST, duration_us IS NULL, start_us, source, row_id)
 QUALIFY row_number() OVER copies > 1 OR position > 0 AND log_source IS NOT NULL;
+{{end}}
 
 UPDATE sources SET stored = stored - n, duplicate = duplicate + n
 FROM (SELECT source, count(*) AS n FROM repeats WHERE role != {{.OtherSpan}} GROUP BY source) counts

@@ -167,7 +167,7 @@ func connectWith(path string, settings map[string]string) (*Store, error) {
 		}
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), os.Remove(scratch))
 	}
-	return &Store{db: db, scratch: scratch, limits: limits{assemblyPage, maxHoledChunks}}, nil
+	return &Store{db: db, scratch: scratch, limits: limits{assemblyPage, maxHoledChunks, rowsAtOnce}}, nil
 }
 
 var errForeign = errors.New("not a hindcast database; make one with: hindcast ingest LOGS --db NEW-FILE")

@@ -46,6 +46,7 @@ type Scenario struct {
 type Statement struct {
 	Logs     analyze.Period
 	Period   Days // the zero value if the logs have no dates
+	Charged  Days // Period, widened to any strays that the chargeback has
 	Currency string
 	By       []metric.Dimension
 
@@ -111,6 +112,7 @@ func Run(ctx context.Context, view *store.View, q Question) (_ *Statement, err e
 			return nil, err
 		}
 	}
+	b.Charged = b.Statement.Period.widenedTo(b.charged.entries)
 	b.chargeBack()
 	if err := b.bridge(); err != nil {
 		return nil, err

@@ -60,6 +60,16 @@ func (d Days) isMonth() bool { return d == d.From.month(0) }
 
 func (d Days) overlaps(other Days) bool { return d.From < other.Until && other.From < d.Until }
 
+// widenedTo returns the days from the first to the last of d and of the entries that have dates.
+func (d Days) widenedTo(entries []entry) Days {
+	for i := range entries {
+		if day := entries[i].day; day != undated {
+			d = Days{min(d.From, day), max(d.Until, day+1)}
+		}
+	}
+	return d
+}
+
 // previous returns as many months before d, if it is whole months, and otherwise as many days.
 func (d Days) previous() Days {
 	months := 1

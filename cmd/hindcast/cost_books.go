@@ -46,7 +46,7 @@ func parseBookkeeping(c *cli.Context, q cost.Question, in input, out output) (b 
 
 // keep adds the reconciliation to the statement's document, and writes the FOCUS file.
 func (b bookkeeping) keep(ctx context.Context, view *store.View, statement *cost.Statement, d *doc.Document) error {
-	period := statement.Period.In(view.Zone)
+	period := statement.Charged.In(view.Zone)
 	if b.invoice != nil {
 		billed := period
 		if b.question.Period == (cost.Days{}) { // the logs may end before the invoice does, or run on
@@ -60,9 +60,6 @@ func (b bookkeeping) keep(ctx context.Context, view *store.View, statement *cost
 	}
 	if b.focusPath == "" {
 		return nil
-	}
-	if b.question.Period == (cost.Days{}) && statement.Logs.Dated { // every dated charge, as in the chargeback: strays too
-		period = store.Period{Until: time.Date(10_000, 1, 1, 0, 0, 0, 0, time.UTC)}
 	}
 	rows, notes, err := focus.Export(ctx, view, focus.Options{
 		Period: period, By: b.question.By, Currency: b.question.Currency, Rate: b.question.ExchangeRate,

@@ -111,7 +111,10 @@ func TestStraysAreChargedAndShownWhenAskedFor(t *testing.T) {
 		expect(t, tablesOf(t, runOn(t, log, "analyze "+flags))["timeline"][0], map[string]any{"time": want, "requests": 1})
 	}
 	t.Chdir(t.TempDir())
-	runOn(t, log, "cost --focus focus.csv")
+	writeFile(t, ".", "invoice.csv", "model,amount\ngpt-5,300\n")
+	if output := runOn(t, log, "cost --focus focus.csv --invoice invoice.csv"); !strings.Contains(output, "the logs account for $254.00") {
+		t.Errorf("the invoice is not compared with all that was charged: %s", output)
+	}
 	if focus := readFile(t, "focus.csv"); !strings.Contains(focus, "2015-01-02") || !strings.Contains(focus, "2099-12-30") {
 		t.Errorf("the FOCUS file lost a charge: %s", focus)
 	}

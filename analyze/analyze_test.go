@@ -165,7 +165,7 @@ func TestSortEvents(t *testing.T) {
 			events[i] = event(random.Uint64N(1 << width))
 		}
 		want := slices.Sorted(slices.Values(events))
-		if sortEvents(events); !slices.Equal(events, want) {
+		if !slices.Equal(sortEvents(events), want) {
 			t.Errorf("events of %d bits are not sorted", width)
 		}
 	}

@@ -44,15 +44,15 @@ func (a *analyst) sweep(ctx context.Context, busy *table.Table, mostHeld float64
 	unknown := func() []float64 { return slices.Repeat([]float64{unit.Unknown()}, w.Count) }
 	l := load{mean: unknown(), peak: unknown(), output: unknown()}
 	for i := range w.Count {
-		if clock.timed {
-			l.mean[i] = float64(clock.inFlight[i]) / float64(w.Width)
+		if clock.total.timed {
+			l.mean[i] = float64(clock.total.inFlight[i]) / float64(w.Width)
+		}
+		if clock.total.timed && clock.counting {
+			l.peak[i], l.timeAt = float64(clock.peaks[i]), clock.timeAt
 		}
 		if unit.Known(metric.OutputTokens.Of(a.Total)) {
-			l.output[i] = float64(clock.milliTokens[i]) / 1000 / w.Seconds()
+			l.output[i] = float64(clock.total.milliTokens[i]) / 1000 / w.Seconds()
 		}
-	}
-	if clock.timed && clock.counting {
-		l.peak, l.timeAt = clock.peaks[:w.Count], clock.timeAt
 	}
 	return l, nil
 }

@@ -1,7 +1,6 @@
 package analyze
 
 import (
-	"cmp"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -40,7 +39,10 @@ var Phases = []Phase{
 // newPhase defines a phase that is known where its column is and condition, if any, holds.
 func newPhase(name, label, basis, condition, help string) Phase {
 	column := "phase_" + name + "_us"
-	known := column + " IS NOT NULL AND " + cmp.Or(condition, "true")
+	known := column + " IS NOT NULL"
+	if condition != "" {
+		known += " AND " + condition
+	}
 	timed := metric.Count("e2e_us IS NOT NULL")
 	return Phase{
 		Name: name, basis: basis,

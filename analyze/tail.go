@@ -12,35 +12,47 @@ import (
 // model, with a prompt and a reply of about the same length.
 type tail struct {
 	ratio                 float64 // P99 of latency over its like's median; 0 if too few are alike
-	lateStart, slowDecode float64 // P99 of each phase less its like's median, in milliseconds
+	lateStart, slowDecode float64 // P99 of each phase less its like's median, in milliseconds, if the ratio is a problem
 }
 
 func (a *analyst) measureTail(ctx context.Context) error {
-	const leastAlike, leastInAll, mostCompared = 10, 100, 1_000_000
+	const leastInAll = 100
 	if metric.E2E.Samples.Of(a.Total) < leastInAll {
 		return nil
 	}
+	ratios, err := a.againstLike(ctx, func(value, median float64) float64 { return value / median }, "e2e_us")
+	if err != nil || ratios[0].Len() < leastInAll {
+		return err
+	}
+	if a.tail.ratio = ratios[0].Quantile(0.99); a.tail.ratio < tailRatio {
+		return nil
+	}
+	excess, err := a.againstLike(ctx, func(value, median float64) float64 { return value - median }, "e2e_us", "ttft_us / 1e3", "streaming_us / 1e3")
+	if err == nil {
+		a.tail.lateStart, a.tail.slowDecode = excess[1].Quantile(0.99), excess[2].Quantile(0.99)
+	}
+	return err
+}
+
+// againstLike compares some SQL values of each answer with their medians among its like.
+// The first value must be known for every answer.
+func (a *analyst) againstLike(ctx context.Context, compare func(value, median float64) float64, values ...string) ([]stats.Sample, error) {
+	const leastAlike, mostCompared = 10, 1_000_000
 	// The answers of a large log are picked by their content, so that its order does not matter.
 	every := int(metric.E2E.Samples.Of(a.Total)-1)/mostCompared + 1
 	groups, err := metric.Query{
 		By:    []metric.Dimension{metric.Model, sizeBins("output", "output", 2), sizeBins("input", "sqrt(input)", 1)},
 		Where: "e2e_us > 0 AND output IS NOT NULL AND " + metric.ShareOf("hash(start_us, duration_us, output)", 0, every),
-	}.Samples(ctx, a.view, "e2e_us", "ttft_us / 1e3", "streaming_us / 1e3")
+	}.Samples(ctx, a.view, values...)
 	if err != nil {
-		return fmt.Errorf("compare like-sized requests: %w", err)
+		return nil, fmt.Errorf("compare like-sized requests: %w", err)
 	}
-	var ratios, lateStarts, slowDecodes stats.Sample
+	compared := make([]stats.Sample, len(values))
 	for _, samples := range groups {
-		if samples[0].Len() < leastAlike {
-			continue
+		for i := 0; i < len(values) && samples[0].Len() >= leastAlike; i++ {
+			median := samples[i].Quantile(0.5)
+			compared[i].AddMapped(&samples[i], func(value float64) float64 { return compare(value, median) })
 		}
-		total, first, decode := samples[0].Quantile(0.5), samples[1].Quantile(0.5), samples[2].Quantile(0.5)
-		ratios.AddMapped(&samples[0], func(v float64) float64 { return v / total })
-		lateStarts.AddMapped(&samples[1], func(v float64) float64 { return v - first })
-		slowDecodes.AddMapped(&samples[2], func(v float64) float64 { return v - decode })
 	}
-	if ratios.Len() >= leastInAll {
-		a.tail = tail{ratios.Quantile(0.99), lateStarts.Quantile(0.99), slowDecodes.Quantile(0.99)}
-	}
-	return nil
+	return compared, nil
 }

@@ -42,12 +42,12 @@ func (a *analyst) windows() Windows {
 	return w
 }
 
-func (w Windows) index(t request.Micros) int { return int((t - w.Origin) / w.Width) }
+func (w *Windows) index(t request.Micros) int { return int((t - w.Origin) / w.Width) }
 
-func (w Windows) start(i int) request.Micros { return w.Origin + request.Micros(i)*w.Width }
+func (w *Windows) start(i int) request.Micros { return w.Origin + request.Micros(i)*w.Width }
 
 // shown returns the start of window i as the Start column holds it.
-func (w Windows) shown(i int) float64 {
+func (w *Windows) shown(i int) float64 {
 	if w.Start.Unit == unit.Time {
 		return float64(w.start(i))
 	}
@@ -55,11 +55,11 @@ func (w Windows) shown(i int) float64 {
 }
 
 // Seconds is the length of a window.
-func (w Windows) Seconds() float64 { return float64(w.Width) / float64(request.Second) }
+func (w *Windows) Seconds() float64 { return float64(w.Width) / float64(request.Second) }
 
 var windowIndex = table.Field{Name: "window", Unit: unit.Exact}
 
-func (w Windows) dimension() metric.Dimension {
+func (w *Windows) dimension() metric.Dimension {
 	return metric.NewDimension(windowIndex, fmt.Sprintf("(start_us - %d) // %d", w.Origin, w.Width))
 }
 

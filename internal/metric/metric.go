@@ -7,6 +7,7 @@ package metric
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/hindcast/hindcast/internal/table"
 )
@@ -58,7 +59,14 @@ func Sum(value string) string { return "weighted_sum(" + value + ", weight)" }
 
 // Count counts the attempts that meet a condition. It is unknown if the
 // condition always is.
-func Count(condition string) string { return "weighted_count(" + condition + ", weight)" }
+func Count(condition string) string {
+	if value, ok := strings.CutSuffix(condition, " IS NOT NULL"); ok && !strings.Contains(value, " ") {
+		return "CASE WHEN count(*) > 0 THEN " + known(value) + " END" // which a mean of the value needs anyway
+	}
+	return "weighted_count(" + condition + ", weight)"
+}
+
+func known(value string) string { return "weighted_known(" + value + ", weight)" }
 
 // Ratio divides two aggregates. It is unknown if the divisor is zero.
 func Ratio(dividend, divisor string) string {
@@ -66,7 +74,7 @@ func Ratio(dividend, divisor string) string {
 }
 
 // Mean averages a value where it is known.
-func Mean(value string) string { return Ratio(Sum(value), "weighted_known("+value+", weight)") }
+func Mean(value string) string { return Ratio(Sum(value), known(value)) }
 
 // Scaled divides an aggregate by a constant.
 func Scaled(aggregate string, divisor float64) string {
@@ -75,7 +83,7 @@ func Scaled(aggregate string, divisor float64) string {
 
 // When is an aggregate that is known only if some attempt meets a condition.
 func When(condition, aggregate string) string {
-	return fmt.Sprintf("CASE WHEN bool_or(%s) THEN %s END", condition, aggregate)
+	return fmt.Sprintf("CASE WHEN %s > 0 THEN %s END", Count(condition), aggregate)
 }
 
 // atLeast adds up the known part of a value. That is worth showing unless it is

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -42,8 +43,12 @@ func Export(ctx context.Context, view *store.View, o Options) (rows *table.Table
 	custom := metric.With([]metric.Dimension{metric.Team}, slices.DeleteFunc(slices.Clone(o.By), func(d metric.Dimension) bool {
 		return d.Unit.IsInstant() || d == metric.Provider || d == metric.Model || d == metric.Tag
 	})...)
+	by := append([]metric.Dimension{metric.Day, metric.Provider, metric.Model, metric.Tag}, custom...)
+	if err := metric.NewBatch(view).CheckGroups(ctx, by); err != nil {
+		return nil, nil, fmt.Errorf("FOCUS also groups by day, provider, model, team and tag: %w", err)
+	}
 	usage, err := metric.Query{
-		Name: "focus", By: append([]metric.Dimension{metric.Day, metric.Provider, metric.Model, metric.Tag}, custom...),
+		Name: "focus", By: by,
 		Metrics: []metric.Metric{metric.Cost, gross, tokens, attempts, metric.Unpriced}, Where: o.Period.SQL(),
 	}.Run(ctx, view)
 	if err != nil {
@@ -60,57 +65,74 @@ func Export(ctx context.Context, view *store.View, o Options) (rows *table.Table
 		unit.Plural(unpriced, "unpriced request"))
 	usage = usage.Where(func(row table.Row) bool { return unit.Known(metric.Cost.Of(row)) })
 
+	// There may be a million rows, so columns that are alike share their values.
 	rows = table.New("focus")
-	text := func(name string, of func(table.Row) string) {
-		column := &table.Column{Field: table.Field{Name: name, Unit: unit.Text}}
-		for row := range usage.Rows() {
-			column.Texts = append(column.Texts, of(row))
+	add := func(column table.Column, names ...string) {
+		for _, name := range names {
+			named := column
+			named.Name = name
+			rows.Columns = append(rows.Columns, &named)
 		}
-		rows.Columns = append(rows.Columns, column)
 	}
-	number := func(name string, of func(table.Row) float64) {
-		usage.Derive(table.Field{Name: name, Unit: unit.Number}, of)
-		rows.Columns = append(rows.Columns, usage.Columns[len(usage.Columns)-1])
+	texts := func(of func(table.Row) string) table.Column {
+		column := table.Column{Field: table.Field{Unit: unit.Text}, Texts: make([]string, usage.Len())}
+		for row := range usage.Rows() {
+			column.Texts[row.Index] = of(row)
+		}
+		return column
 	}
-	fixed := func(name, value string) { text(name, func(table.Row) string { return value }) }
-	label := func(name string, d metric.Dimension, otherwise string) {
-		text(name, func(row table.Row) string { return cmp.Or(row.Text(d.Field), otherwise) })
+	numbers := func(of func(table.Row) float64) table.Column {
+		column := table.Column{Field: table.Field{Unit: unit.Number}, Numbers: make([]float64, usage.Len())}
+		for row := range usage.Rows() {
+			column.Numbers[row.Index] = of(row)
+		}
+		return column
+	}
+	fixed := func(name, value string) { add(texts(func(table.Row) string { return value }), name) }
+	empty := texts(func(table.Row) string { return "" })
+	label := func(d metric.Dimension) table.Column {
+		return texts(func(row table.Row) string { return cmp.Or(row.Text(d.Field), "Unknown") })
 	}
 	period := func(name string, d metric.Dimension) {
-		at := func(row table.Row) store.Period {
-			return d.PeriodAt(unit.Instant(row.Number(metric.Day.Field), view.Zone))
+		start, end := table.Column{Field: empty.Field}, table.Column{Field: empty.Field}
+		var (
+			at          store.Period
+			from, until string
+		)
+		for _, day := range usage.Column(metric.Day.Field).Numbers { // which are in order
+			if instant := unit.Instant(day, view.Zone); !instant.Before(at.Until) {
+				at = d.PeriodAt(instant)
+				from, until = at.From.UTC().Format(time.RFC3339), at.Until.UTC().Format(time.RFC3339)
+			}
+			start.Texts, end.Texts = append(start.Texts, from), append(end.Texts, until)
 		}
-		text(name+"Start", func(row table.Row) string { return at(row).From.UTC().Format(time.RFC3339) })
-		text(name+"End", func(row table.Row) string { return at(row).Until.UTC().Format(time.RFC3339) })
+		add(start, name+"Start")
+		add(end, name+"End")
 	}
 	fixed("BillingAccountId", "hindcast-estimate")
-	fixed("BillingAccountName", "")
+	add(empty, "BillingAccountName")
 	fixed("BillingCurrency", o.Currency)
 	period("BillingPeriod", metric.Month)
 	period("ChargePeriod", metric.Day)
 	fixed("ChargeCategory", "Usage")
-	fixed("ChargeClass", "")
+	add(empty, "ChargeClass")
 	fixed("ChargeDescription", "Estimated from request logs; not an invoice")
 	fixed("ChargeFrequency", "Usage-Based")
-	for _, name := range []string{"BilledCost", "ContractedCost", "EffectiveCost"} {
-		number(name, func(row table.Row) float64 { return o.Rate * metric.Cost.Of(row) })
-	}
-	number("ListCost", func(row table.Row) float64 { return o.Rate * gross.Of(row) })
-	number("PricingQuantity", func(row table.Row) float64 { amount, _ := quantity(row); return amount })
-	text("PricingUnit", func(row table.Row) string { _, of := quantity(row); return of })
-	fixed("InvoiceId", "")
-	for _, name := range []string{"InvoiceIssuerName", "ProviderName", "PublisherName"} {
-		label(name, metric.Provider, "Unknown")
-	}
+	add(numbers(func(row table.Row) float64 { return o.Rate * metric.Cost.Of(row) }), "BilledCost", "ContractedCost", "EffectiveCost")
+	add(numbers(func(row table.Row) float64 { return o.Rate * gross.Of(row) }), "ListCost")
+	add(numbers(func(row table.Row) float64 { amount, _ := quantity(row); return amount }), "PricingQuantity")
+	add(texts(func(row table.Row) string { _, of := quantity(row); return of }), "PricingUnit")
+	add(empty, "InvoiceId")
+	add(label(metric.Provider), "InvoiceIssuerName", "ProviderName", "PublisherName")
 	fixed("ServiceCategory", "AI and Machine Learning")
 	fixed("ServiceSubcategory", "Generative AI")
-	label("ServiceName", metric.Model, "Unknown")
-	text("Tags", func(row table.Row) string { return tagObject(row.Text(metric.Tag.Field)) })
+	add(label(metric.Model), "ServiceName")
+	add(texts(func(row table.Row) string { return tagObject(row.Text(metric.Tag.Field)) }), "Tags")
 	fixed("x_Estimated", "true")
 	for _, d := range custom {
-		label("x_"+strings.ReplaceAll(d.Label, " ", "_"), d, "")
+		add(*usage.Column(d.Field), "x_"+strings.ReplaceAll(d.Label, " ", "_"))
 	}
-	number("x_UnpricedRequests", metric.Unpriced.Of)
+	add(*usage.Column(metric.Unpriced.Field), "x_UnpricedRequests")
 	return rows, notes, nil
 }
 

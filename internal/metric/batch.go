@@ -38,6 +38,9 @@ func NewBatch(view *store.View) *Batch {
 
 // Add returns the table that Query.Run would, but with unknown quantiles.
 func (b *Batch) Add(ctx context.Context, q Query) (*table.Table, error) {
+	if err := prepare(ctx, b.view, q.By); err != nil {
+		return nil, err
+	}
 	shares, err := b.shares(ctx, q)
 	switch {
 	case err != nil:

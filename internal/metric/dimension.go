@@ -1,6 +1,7 @@
 package metric
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,13 +70,24 @@ func labelDimension(label request.Label) Dimension {
 
 // tagDimension groups by the value of the tags that are written KEY:VALUE or KEY=VALUE.
 func tagDimension(key string) Dimension {
-	values := store.TagValues(key)
+	values := store.TagTable(key)
 	return Dimension{
 		Field: Field(store.TagPrefix+key, "Tag "+key, unit.Text, "", "the request has no such tag"),
-		key: fmt.Sprintf(`coalesce((SELECT least_code FROM (SELECT code, min(code) OVER (PARTITION BY name) AS least_code FROM %s)
-			WHERE code = attempt.tag), 0)`, values),
-		names: values,
+		key:   fmt.Sprintf("coalesce((SELECT least_code FROM %s WHERE code = attempt.tag), 0)", values),
+		names: fmt.Sprintf("(FROM %s WHERE code = least_code)", values),
 	}
+}
+
+// prepare makes the tables that some dimensions' SQL reads.
+func prepare(ctx context.Context, view *store.View, by []Dimension) error {
+	for _, dimension := range by {
+		if key, isTag := strings.CutPrefix(dimension.Name, store.TagPrefix); isTag {
+			if err := view.DefineTag(ctx, key); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 const undated = "the logs have no dates"

@@ -38,6 +38,9 @@ func (b *Batch) CheckGroups(ctx context.Context, by []Dimension) error {
 	if len(by) == 0 || b.view.Size() <= mostGroups {
 		return nil
 	}
+	if err := prepare(ctx, b.view, by); err != nil {
+		return err
+	}
 	groups, err := b.countGroups(ctx, by)
 	if groups > mostGroups {
 		return fmt.Errorf("--by makes %s groups, and the limit is %s; select less with --where, --since or --until, or use hindcast export",

@@ -25,6 +25,9 @@ func (b *Batch) AddTogether(ctx context.Context, queries ...Query) ([]*table.Tab
 			merged[i] = append(merged[i], parts.split(aggregate))
 		}
 	}
+	if err := prepare(ctx, b.view, finest.By); err != nil {
+		return nil, err
+	}
 	switch shares, err := b.shares(ctx, finest); {
 	case err != nil:
 		return nil, err

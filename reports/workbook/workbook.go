@@ -6,11 +6,13 @@
 package workbook
 
 import (
+	"archive/zip"
 	"errors"
 	"fmt"
 	"io"
 	"time"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/xuri/excelize/v2"
 
 	"github.com/hindcast/hindcast/internal/formula"
@@ -42,7 +44,14 @@ func (b *book) write(w io.Writer) (err error) {
 		}
 		b.address(cells, s, false)
 	}
-	return file.Write(w)
+	return file.SetZipWriter(quickZip).Write(w)
+}
+
+// quickZip is much quicker than the standard library, for a file that is a tenth larger.
+func quickZip(w io.Writer) excelize.ZipWriter {
+	archive := zip.NewWriter(w)
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.DefaultCompression) })
+	return archive
 }
 
 // prepare sets what holds for the whole file, and creates its empty sheets.

@@ -1,7 +1,9 @@
 package metric_test
 
 import (
+	"fmt"
 	"maps"
+	"strings"
 	"testing"
 	"time"
 
@@ -47,5 +49,23 @@ m,32,
 		if !maps.Equal(got, test.want) {
 			t.Errorf("by %s where %v: %v, want %v", test.by, test.where, got, test.want)
 		}
+	}
+}
+
+func TestATagThatIsInThousandsOfSets(t *testing.T) {
+	var log strings.Builder
+	log.WriteString("model,cost_usd,tags\n")
+	for i := range 3300 {
+		fmt.Fprintf(&log, "m,%d,customer:%d;env:%d\n", i%3+1, i, i%3)
+	}
+	by, err := metric.ParseDimension("tag:env")
+	storetest.Must(t, err)
+	filters, err := metric.ParseFilters([]string{"tag:env!=1"}, time.UTC)
+	storetest.Must(t, err)
+	batch := metric.NewBatch(storetest.Select(t, log.String(), store.Selection{Filters: filters}))
+	tables, err := batch.AddTogether(t.Context(), metric.Query{By: []metric.Dimension{by}, Metrics: []metric.Metric{metric.Cost}})
+	storetest.Must(t, err)
+	if got := fmt.Sprint(tables[0].Column(by.Field).Texts, tables[0].Column(metric.Cost.Field).Numbers); got != "[0 2] [1100 3300]" {
+		t.Errorf("got %s", got)
 	}
 }

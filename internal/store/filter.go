@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"math"
 	"slices"
@@ -65,8 +66,12 @@ func (v *View) Condition(ctx context.Context, filters []Filter) (string, error) 
 			if err != nil {
 				return "", err
 			}
+			set, err := v.setOf(ctx, codes)
+			if err != nil {
+				return "", err
+			}
 			column, _, _ := strings.Cut(filter.Dimension, ":")
-			alternatives = append(alternatives, fmt.Sprintf("%q IN (%s)", column, list(codes...)))
+			alternatives = append(alternatives, fmt.Sprintf("%q IN (%s)", column, set))
 		}
 		condition := "(" + strings.Join(alternatives, " OR ") + ")"
 		if filter.Exclude {
@@ -75,6 +80,17 @@ func (v *View) Condition(ctx context.Context, filters []Filter) (string, error) 
 		conditions = append(conditions, condition)
 	}
 	return strings.Join(conditions, " AND "), nil
+}
+
+// setOf returns SQL for IN. One tag may be in a million sets, which are too many to parse for each query.
+func (v *View) setOf(ctx context.Context, codes []uint32) (string, error) {
+	const mostListed = 1000
+	if len(codes) <= mostListed {
+		return list(codes...), nil
+	}
+	name := "codes_" + rand.Text()
+	return "FROM " + name, v.Exec(ctx, fmt.Sprintf(
+		"CREATE TEMP TABLE %s AS SELECT unnest(string_split('%s', ','))::UINTEGER", name, list(codes...)))
 }
 
 // codes returns what a value is stored as. One that no attempt has is an error,

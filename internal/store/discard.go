@@ -19,28 +19,36 @@ func rowsWhere(condition string) doom { return func(interval) string { return co
 // the others instead, which renumbers them.
 func (im *Import) discard(ctx context.Context, table string, doomed doom) error {
 	const chunkSize = 2048
-	condition := doomed(interval{0, math.MaxInt64})
-	chunks, err := im.db.Integers(ctx, fmt.Sprintf("SELECT count(*) // %d FROM %s", chunkSize, table))
-	if err == nil && chunks[0] >= im.maxHoledChunks { // then count only those with holes
-		chunks, err = im.db.Integers(ctx, fmt.Sprintf(`
-			SELECT count(*) FROM (SELECT 1 FROM %s GROUP BY rowid // %d HAVING count(*) FILTER (NOT (%s)) < %[2]d)`,
-			table, chunkSize, condition))
-	}
+	remove := fmt.Sprintf("DELETE FROM %s WHERE %s", table, doomed(interval{0, math.MaxInt64}))
+	size, err := im.db.Integers(ctx, "SELECT count(*) FROM "+table)
 	if err != nil {
 		return err
 	}
-	if chunks[0] < im.maxHoledChunks {
-		return im.db.Exec(ctx, fmt.Sprintf("DELETE FROM %s WHERE %s", table, condition))
+	if size[0] <= im.maxHoledChunks*chunkSize {
+		return im.db.Exec(ctx, remove)
 	}
-	return im.onOneThread(ctx, func() error { return im.keepOthers(ctx, table, doomed) })
-}
-
-// keepOthers copies rows in their order, provided that it runs on one thread and nothing spills.
-func (im *Import) keepOthers(ctx context.Context, table string, doomed doom) error {
 	pages, err := im.rowPages(ctx, table)
 	if err != nil {
 		return err
 	}
+	var holed int64
+	for _, rows := range pages {
+		chunks, err := im.db.Integers(ctx, fmt.Sprintf(`
+			SELECT count(*) FROM (
+				SELECT 1 FROM %s WHERE rowid %v GROUP BY rowid // %d HAVING count(*) FILTER (NOT (%s)) < %[3]d)`,
+			table, rows, chunkSize, doomed(rows)))
+		if err != nil {
+			return err
+		}
+		if holed += chunks[0]; holed > im.maxHoledChunks {
+			return im.onOneThread(ctx, func() error { return im.keepOthers(ctx, table, pages, doomed) })
+		}
+	}
+	return im.db.Exec(ctx, remove)
+}
+
+// keepOthers copies rows in their order, provided that it runs on one thread and nothing spills.
+func (im *Import) keepOthers(ctx context.Context, table string, pages []interval, doomed doom) error {
 	statements := []string{fmt.Sprintf("CREATE TABLE remainder AS FROM %s LIMIT 0", table)}
 	for _, rows := range pages {
 		statements = append(statements, fmt.Sprintf("INSERT INTO remainder FROM %s WHERE rowid %v AND NOT (%s)", table, rows, doomed(rows)))

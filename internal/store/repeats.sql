@@ -7,8 +7,12 @@
 -- repeats removed, so together they count as one file.
 --
 -- Exported attempts give way to a log that has their request.
+--
+-- Copies share a hash, so they can be sought in parts that fit in memory.
+CREATE TEMP TABLE repeats (row_id BIGINT);
+
 {{range $part := .Parts}}
-{{if $part}}INSERT INTO repeats{{else}}CREATE TEMP TABLE repeats AS{{end}}
+CREATE TEMP TABLE found AS
 WITH suspects AS (
     SELECT rowid AS row_id, source, line, role, fingerprint, output, start_us, duration_us,
         CASE WHEN role = {{exported}} THEN coalesce(number, 1) ELSE 0 END AS position,
@@ -24,19 +28,22 @@ SELECT row_id, source, line, role, fingerprint, nth,
 FROM suspects
 WINDOW copies AS (PARTITION BY fingerprint, position, nth ORDER BY output DESC NULLS LAST, duration_us IS NULL, start_us, source, row_id)
 QUALIFY row_number() OVER copies > 1 OR position > 0 AND log_source IS NOT NULL;
-{{end}}
+
+INSERT INTO repeats SELECT row_id FROM found;
 
 UPDATE sources SET stored = stored - n, duplicate = duplicate + n
-FROM (SELECT source, count(*) AS n FROM repeats WHERE role != {{.OtherSpan}} GROUP BY source) counts
+FROM (SELECT source, count(*) AS n FROM found WHERE role != {{$.OtherSpan}} GROUP BY source) counts
 WHERE sources.source = counts.source;
 
 -- A record must outlive its file if another has it too. Versions of one file are
 -- removed together, so a log that grows leaves nothing here.
 INSERT INTO copies
-SELECT repeats.source, line, fingerprint, nth
-FROM repeats JOIN sources own USING (source) JOIN sources kept ON kept.source = kept_source
+SELECT found.source, line, fingerprint, nth
+FROM found JOIN sources own USING (source) JOIN sources kept ON kept.source = kept_source
 WHERE own.location != kept.location;
 
+DROP TABLE found;
+{{end}}
 DROP TABLE echoes;
 
 {{if .Extras}}

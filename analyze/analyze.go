@@ -6,6 +6,7 @@
 package analyze
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -63,11 +64,11 @@ type analyst struct {
 	afterwards []func()
 
 	// Evidence for the diagnosis.
-	throttled *table.Table // 429s by model
-	teams     *table.Table // Teams, with the mean prompt
-	tail      tail
-	growth    growth
-	slump     slump
+	models *table.Table // Models, with their 429s
+	teams  *table.Table // Teams, with the mean prompt
+	tail   tail
+	growth growth
+	slump  slump
 }
 
 // Run analyses a view, overall and by the given dimensions.
@@ -77,8 +78,8 @@ func Run(ctx context.Context, view *store.View, by []metric.Dimension) (*Analysi
 		return nil, err
 	}
 	for _, step := range []func(context.Context) error{
-		a.listRuns, a.summarise, a.bin, a.cross, a.fitTTFT, a.findStalls, a.findColdStarts,
-		a.traceTime, a.compareWindows, a.classifyErrors, a.countChains, a.measureGrowth, a.batch.Finish, a.measureTail,
+		a.listRuns, a.summarise, a.bin, a.fitTTFT, a.findStalls, a.findColdStarts,
+		a.traceTime, a.compareWindows, a.batch.Finish, a.measureTail,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -95,6 +96,7 @@ func Run(ctx context.Context, view *store.View, by []metric.Dimension) (*Analysi
 	return a.Analysis, nil
 }
 
+// summarise makes all the tables that one pass over the log can give.
 func (a *analyst) summarise(ctx context.Context) (err error) {
 	if a.Period, err = FindPeriod(ctx, a.view); err != nil {
 		return err
@@ -102,19 +104,27 @@ func (a *analyst) summarise(ctx context.Context) (err error) {
 	if a.Period.Empty && a.Runs.Len() == 0 {
 		return ErrNoRequests
 	}
-	grouped := slices.Concat(metric.Summary, phaseMetrics())
-	total := metric.Query{Name: "summary", Metrics: slices.Concat(grouped, qualityMetrics)}
-	queries := []metric.Query{modelsQuery(), teamsQuery(), total}
-	if len(a.By) > 0 {
-		queries = append(queries, metric.Query{Name: "summary", By: a.By, Metrics: grouped})
-	}
-	tables, err := a.batch.AddTogether(ctx, queries...)
+	matrix, err := a.matrixQuery(ctx)
 	if err != nil {
 		return err
 	}
-	a.then(func() { a.breakDown(tables[0], tables[1]) })
-	a.Total = tables[2].Row(0)
-	summary := tables[len(tables)-1]
+	var (
+		grouped                = slices.Concat(metric.Summary, phaseMetrics())
+		total, summary, halves *table.Table
+	)
+	questions := []question{
+		{&total, metric.Query{Name: "summary", Metrics: slices.Concat(grouped, qualityMetrics)}},
+		{&a.models, modelsQuery()}, {&a.teams, teamsQuery()}, {&halves, halvesQuery(a.Period)},
+		{&a.Matrix, matrix}, {&a.Errors, errorsQuery(a.By)}, {&a.Chains, chainsQuery(a.By)},
+	}
+	if len(a.By) > 0 {
+		questions = append(questions, question{&summary, metric.Query{Name: "summary", By: a.By, Metrics: grouped}})
+	}
+	if err := a.askTogether(ctx, questions); err != nil {
+		return err
+	}
+	a.Total, a.growth, summary = total.Row(0), measureGrowth(halves), cmp.Or(summary, total)
+	a.then(a.breakDown)
 	keys := metric.DimensionFields(a.By)
 	a.Summary = summary.Select(slices.Concat(keys, metric.Fields(metric.Summary...))...)
 	a.Phases = listPhases(summary, keys)
@@ -126,6 +136,24 @@ func (a *analyst) summarise(ctx context.Context) (err error) {
 
 // has reports whether a count over all the traffic is above zero.
 func (a *analyst) has(count metric.Metric) bool { return count.Of(a.Total) > 0 }
+
+// A question is a query, and where its table goes.
+type question struct {
+	answer **table.Table
+	metric.Query
+}
+
+func (a *analyst) askTogether(ctx context.Context, questions []question) error {
+	queries := make([]metric.Query, len(questions))
+	for i, q := range questions {
+		queries[i] = q.Query
+	}
+	tables, err := a.batch.AddTogether(ctx, queries...)
+	for i, t := range tables {
+		*questions[i].answer = t
+	}
+	return err
+}
 
 // then puts off some work until the tables have their quantiles.
 func (a *analyst) then(conclude func()) { a.afterwards = append(a.afterwards, conclude) }

@@ -43,7 +43,7 @@ var (
 func modelsQuery() metric.Query {
 	return metric.Query{
 		Name: "models", By: []metric.Dimension{metric.Model},
-		Metrics: slices.Concat(perModel, costSources, phaseMetrics()),
+		Metrics: slices.Concat(perModel, costSources, phaseMetrics(), []metric.Metric{RateLimited}),
 	}
 }
 
@@ -54,15 +54,15 @@ func teamsQuery() metric.Query {
 }
 
 // breakDown gives the figures for each model and each team, the costliest first.
-func (a *analyst) breakDown(models, teams *table.Table) {
-	models = models.Descending(metric.Requests.Field)
+func (a *analyst) breakDown() {
+	models := a.models.Descending(metric.Requests.Field)
 	a.PhaseBars = phaseBars(a.Total, models)
 	models = a.byCost(models)
 	a.Models = models.Select(append(withKey(metric.Model, perModel...), CostShare)...)
 	a.Pricing = models.Select(append(withKey(metric.Model, costSources...), metric.Unpriced.Field)...).Named("pricing")
 
-	if a.teams = teams; !a.has(withTeam) {
-		a.teams = teams.Head(0)
+	if !a.has(withTeam) {
+		a.teams = a.teams.Head(0)
 	}
 	a.Teams = a.byCost(a.teams.Descending(metric.Requests.Field).Select(withKey(metric.Team, perTeam...)...))
 }

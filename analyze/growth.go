@@ -1,7 +1,6 @@
 package analyze
 
 import (
-	"context"
 	"fmt"
 	"math"
 
@@ -17,24 +16,24 @@ type growth struct {
 	before, after float64 // tokens; 0 if the change could be chance
 }
 
-func (a *analyst) measureGrowth(ctx context.Context) error {
-	const leastReplies, standardErrors = 30, 3
-	later := metric.NewDimension(table.Field{Name: "later", Unit: unit.Flag},
-		fmt.Sprintf("start_us > %d", (a.Period.From+a.Period.LastStart)/2))
-	mix := metric.NewDimension(table.Field{Name: "mix", Unit: unit.Text}, "(model::UBIGINT << 32) + team")
-	replies := metric.New(table.Field{Name: "replies", Unit: unit.Count}, "count(*)")
-	square := metric.New(table.Field{Name: "square", Unit: unit.Number}, metric.Mean("output::BIGINT * output"))
-	halves, err := a.ask(ctx, a.Period.Dated && metric.Requests.Of(a.Total) >= 2*leastReplies, metric.Query{
-		Name: "reply growth", By: []metric.Dimension{mix, later},
-		Where: "in_period AND served AND output > 0 AND run = 0", // a benchmark chooses its own lengths
+var (
+	modelAndTeam = metric.NewDimension(table.Field{Name: "mix", Unit: unit.Text}, "(model::UBIGINT << 32) + team")
+	replies      = metric.New(table.Field{Name: "replies", Unit: unit.Count}, "count(*)")
+	square       = metric.New(table.Field{Name: "square", Unit: unit.Number}, metric.Mean("output::BIGINT * output"))
+)
 
-		Metrics: []metric.Metric{replies, metric.OutputMean, square},
-	})
-	if err != nil {
-		return err
+func halvesQuery(p Period) metric.Query {
+	later := metric.NewDimension(table.Field{Name: "later", Unit: unit.Flag}, fmt.Sprintf("start_us > %d", (p.From+p.LastStart)/2))
+	return metric.Query{
+		Name: "reply growth", By: []metric.Dimension{modelAndTeam, later}, Metrics: []metric.Metric{replies, metric.OutputMean, square},
+		Where: "in_period AND served AND output > 0 AND run = 0", // a benchmark chooses its own lengths
 	}
+}
+
+func measureGrowth(halves *table.Table) (g growth) {
+	const leastReplies, standardErrors = 30, 3
 	var count, before, after, variance float64
-	for pair := range halves.Groups(mix.Field) {
+	for pair := range halves.Groups(modelAndTeam.Field) {
 		if len(pair) < 2 || min(replies.Of(pair[0]), replies.Of(pair[1])) < leastReplies {
 			continue
 		}
@@ -45,9 +44,9 @@ func (a *analyst) measureGrowth(ctx context.Context) error {
 			variance += n * n * max(square.Of(half)-mean*mean, 0) / replies.Of(half)
 		}
 	}
-	a.growth.compared = count > 0
+	g.compared = count > 0
 	if after-before > standardErrors*math.Sqrt(variance) {
-		a.growth.before, a.growth.after = before/count, after/count
+		g.before, g.after = before/count, after/count
 	}
-	return nil
+	return g
 }

@@ -21,23 +21,23 @@ var (
 		[]string{"short", "long"})
 )
 
-// cross compares short and long prompts with short and long replies.
-func (a *analyst) cross(ctx context.Context) (err error) {
+// matrixQuery compares short and long prompts with short and long replies.
+func (a *analyst) matrixQuery(ctx context.Context) (metric.Query, error) {
 	// So many groups have a few requests each, and four rows for each would take more memory than all the rest.
 	const mostCrossed = 100_000
 	by := a.By
-	if a.Summary.Len() > mostCrossed {
+	tooMany, err := a.batch.MakeMore(ctx, by, mostCrossed)
+	if tooMany {
 		by = nil
 		a.Notes = append(a.Notes, fmt.Sprintf("With over %s groups, short and long requests are compared for all the traffic, and not for each.",
 			unit.Count.Format(mostCrossed)))
 	}
-	a.Matrix, err = a.ask(ctx, a.has(withTokens), metric.Query{
+	return metric.Query{
 		Name:  "matrix",
 		By:    metric.With(by, InputSize, OutputSize),
 		Where: "served AND input IS NOT NULL AND output IS NOT NULL",
 		Metrics: []metric.Metric{
 			metric.Requests, metric.TTFT.P50, metric.E2E.P50, metric.E2E.P99, metric.DecodeSpeed, metric.E2ESpeed,
 		},
-	})
-	return err
+	}, err
 }

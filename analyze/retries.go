@@ -1,10 +1,7 @@
 package analyze
 
 import (
-	"context"
-
 	"github.com/hindcast/hindcast/internal/metric"
-	"github.com/hindcast/hindcast/internal/request"
 	"github.com/hindcast/hindcast/internal/table"
 	"github.com/hindcast/hindcast/internal/unit"
 )
@@ -28,32 +25,23 @@ var (
 		metric.Scaled(metric.Mean("retry_us"), 1e3))
 )
 
-// classifyErrors sums what each class of error wasted.
-func (a *analyst) classifyErrors(ctx context.Context) (err error) {
-	a.Errors, err = a.ask(ctx, a.has(metric.FailedAttempts), metric.Query{
-		Name: "errors", By: metric.With(a.By, ErrorClass), Where: "failed",
+// errorsQuery sums what each class of error wasted.
+func errorsQuery(by []metric.Dimension) metric.Query {
+	return metric.Query{
+		Name: "errors", By: metric.With(by, ErrorClass), Where: "failed",
 		Metrics: []metric.Metric{
 			metric.FailedAttempts, followed, metric.WastedTime, metric.WastedInput, metric.WastedOutput,
 			metric.WastedMoney, metric.UnpricedFailures,
 		},
-	})
-	if err != nil || !a.has(RateLimited) {
-		return err
 	}
-	a.throttled, err = metric.Query{
-		Name: "rate limits", By: []metric.Dimension{metric.Model}, Metrics: []metric.Metric{RateLimited, metric.WastedTime},
-		Where: metric.Is(request.RateLimited),
-	}.Run(ctx, a.view)
-	return err
 }
 
-// countChains counts requests by how many attempts they took.
-func (a *analyst) countChains(ctx context.Context) (err error) {
-	a.Chains, err = a.ask(ctx, a.has(metric.Attempts), metric.Query{
-		Name: "retry_chains", By: metric.With(a.By, chainLength), Where: "is_request AND shows_retries",
+// chainsQuery counts requests by how many attempts they took.
+func chainsQuery(by []metric.Dimension) metric.Query {
+	return metric.Query{
+		Name: "retry_chains", By: metric.With(by, chainLength), Where: "is_request AND shows_retries",
 		Metrics: []metric.Metric{metric.Requests, metric.Failed, retryWait, inferred},
-	})
-	return err
+	}
 }
 
 // worstError names the class that ended most requests. Attempts that were retried ended none.

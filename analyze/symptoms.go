@@ -30,7 +30,7 @@ func (a *analyst) rateLimits() symptom {
 	}
 	count := RateLimited.Of(a.Total)
 	share := a.shareOf(count, allAttempts.Of(a.Total))
-	worst := top(a.throttled, RateLimited)
+	worst := top(a.models, RateLimited)
 	detail := fmt.Sprintf("%s got %s of the %s refusals", modelOf(worst), RateLimited.Show(worst), unit.Count.Format(count))
 	if a.Timeline.Len() > 1 && RateLimited.Of(top(a.Timeline, RateLimited)) > 0 {
 		window := top(a.Timeline, RateLimited)

@@ -41,7 +41,7 @@ func (b *Batch) Add(ctx context.Context, q Query) (*table.Table, error) {
 	if err := prepare(ctx, b.view, q.By); err != nil {
 		return nil, err
 	}
-	shares, err := b.shares(ctx, q)
+	shares, err := b.shares(ctx, q, 1)
 	switch {
 	case err != nil:
 		return nil, err
@@ -91,8 +91,9 @@ func (b *Batch) aggregate(ctx context.Context, q Query, from string, aggregates 
 }
 
 func (b *Batch) list(ctx context.Context, q Query, groups string, fields []table.Field) (*table.Table, error) {
+	const manyNames = 50_000
 	// DuckDB expects several keys to make countless groups, and would hash every name to look a few up.
-	if len(q.labels()) > 1 {
+	if len(q.By) > 1 && len(q.labels()) > 0 && b.view.Size() > manyNames {
 		if err := b.view.Exec(ctx, "CREATE OR REPLACE TEMP TABLE grouped AS FROM "+groups); err != nil {
 			return nil, err
 		}

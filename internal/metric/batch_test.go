@@ -32,23 +32,29 @@ func TestShortCutsChangeNoFigure(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			view := storetest.View(t, log)
-			var queries []Query
+			queries := []Query{
+				{Name: "failures", By: []Dimension{Outcome}, Metrics: Summary, Where: "failed"},
+				{Name: "nothing", Metrics: Summary, Where: "output < 0"},
+			}
 			for _, by := range [][]Dimension{nil, {Model}, {Day, Team}, {user, Model}} {
 				queries = append(queries, Query{Name: fmt.Sprint(len(queries)), By: by, Metrics: Summary})
 			}
-			batch := NewBatch(view)
-			batch.room = 20_000    // so little that there is a pilot, and groups are shared among passes
-			batch.mostCells = 3000 // and the last query is summed in shares
-			tables, err := batch.AddTogether(t.Context(), queries...)
-			storetest.Must(t, err)
+			together := len(queries)
 			queries = append(queries, Query{Name: "some", By: []Dimension{Team}, Metrics: E2E.All(), Where: "cache_read > 0"})
-			some, err := batch.Add(t.Context(), queries[len(tables)])
-			storetest.Must(t, err)
-			storetest.Must(t, batch.Finish(t.Context()))
-			for i, got := range append(tables, some) {
-				want, err := queries[i].Run(t.Context(), view)
+			// With few cells, the last queries are taken apart, and summed in shares.
+			for _, mostCells := range []int{3000, 1e9} {
+				batch := NewBatch(view)
+				batch.mostCells, batch.room = mostCells, 20_000 // so little that there is a pilot, and several passes
+				tables, err := batch.AddTogether(t.Context(), queries[:together]...)
 				storetest.Must(t, err)
-				checkSame(t, got, want)
+				some, err := batch.Add(t.Context(), queries[together])
+				storetest.Must(t, err)
+				storetest.Must(t, batch.Finish(t.Context()))
+				for i, got := range append(tables, some) {
+					want, err := queries[i].Run(t.Context(), view)
+					storetest.Must(t, err)
+					checkSame(t, got, want)
+				}
 			}
 		})
 	}

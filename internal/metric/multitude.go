@@ -21,6 +21,9 @@ func (b *Batch) countGroups(ctx context.Context, by []Dimension) (int, error) {
 	q := Query{By: by}
 	sql := fmt.Sprintf("SELECT count(DISTINCT %s) FROM %s", q.GroupSQL(), q.From(store.Facts, "true"))
 	if _, known := b.counted[sql]; !known {
+		if err := prepare(ctx, b.view, by); err != nil {
+			return 0, err
+		}
 		count, err := b.view.Integers(ctx, sql)
 		if err != nil {
 			return 0, fmt.Errorf("count groups: %w", err)
@@ -30,23 +33,26 @@ func (b *Batch) countGroups(ctx context.Context, by []Dimension) (int, error) {
 	return b.counted[sql], nil
 }
 
+// MakeMore reports whether some dimensions make more than n groups.
+func (b *Batch) MakeMore(ctx context.Context, by []Dimension, n int) (bool, error) {
+	if len(by) == 0 || b.view.Size() <= n {
+		return false, nil
+	}
+	groups, err := b.countGroups(ctx, by)
+	return groups > n, err
+}
+
 // mostGroups is the most that users' dimensions may make. Their tables take over a kilobyte for each.
 const mostGroups = 1_500_000
 
 // CheckGroups refuses dimensions that make too many groups to hold.
 func (b *Batch) CheckGroups(ctx context.Context, by []Dimension) error {
-	if len(by) == 0 || b.view.Size() <= mostGroups {
-		return nil
-	}
-	if err := prepare(ctx, b.view, by); err != nil {
+	if more, err := b.MakeMore(ctx, by, mostGroups); !more {
 		return err
 	}
-	groups, err := b.countGroups(ctx, by)
-	if groups > mostGroups {
-		return fmt.Errorf("--by makes %s groups, and the limit is %s; select less with --where, --since or --until, or use hindcast export",
-			unit.Count.Format(float64(groups)), unit.Count.Format(mostGroups))
-	}
-	return err
+	groups, _ := b.countGroups(ctx, by) // which is known by now
+	return fmt.Errorf("--by makes %s groups, and the limit is %s; select less with --where, --since or --until, or use hindcast export",
+		unit.Count.Format(float64(groups)), unit.Count.Format(mostGroups))
 }
 
 // labels returns the dimensions that users can ask for, whose keys are integers.
@@ -54,8 +60,8 @@ func (q Query) labels() []Dimension {
 	return slices.DeleteFunc(slices.Clone(q.By), func(d Dimension) bool { return d.names == "" && !d.Unit.IsInstant() })
 }
 
-// shares returns how many statements it takes to sum a query's groups.
-func (b *Batch) shares(ctx context.Context, q Query) (int, error) {
+// shares returns how many statements it takes to sum a query's groups, if each is cut in some pieces.
+func (b *Batch) shares(ctx context.Context, q Query, pieces int) (int, error) {
 	labels := q.labels()
 	width := len(q.Metrics) + 20 // other keys divide the groups further
 	few := func(d Dimension) bool { return d == Model || d == Provider || d.Unit.IsInstant() }
@@ -63,7 +69,7 @@ func (b *Batch) shares(ctx context.Context, q Query) (int, error) {
 		return 1, nil
 	}
 	groups, err := b.countGroups(ctx, labels)
-	return groups*width/b.mostCells + 1, err
+	return groups*pieces*width/b.mostCells + 1, err
 }
 
 func (b *Batch) addMultitude(ctx context.Context, q Query, shares int) (*table.Table, error) {

@@ -10,25 +10,30 @@ import (
 	"github.com/hindcast/hindcast/internal/table"
 )
 
-// AddTogether is Add for several queries with the same Where, at the cost of one. It sums
-// the attempts by all their dimensions at once, unless that makes too many groups;
-// so the query that may make most should be the last.
+// AddTogether is Add for several queries, at little more than the cost of one. It sums the
+// attempts by all their dimensions and conditions at once, unless that makes too many groups;
+// so the queries that may make most should be the last.
 func (b *Batch) AddTogether(ctx context.Context, queries ...Query) ([]*table.Table, error) {
 	var (
-		finest = Query{Where: queries[0].Where}
+		finest Query
 		parts  partials
 		merged = make([][]string, len(queries))
+		wheres = make([]string, len(queries))
 	)
 	for i, q := range queries {
 		finest.By, finest.Metrics = With(finest.By, q.By...), append(finest.Metrics, q.Metrics...)
 		for _, aggregate := range aggregates(q.Metrics) {
 			merged[i] = append(merged[i], parts.split(aggregate))
 		}
+		if wheres[i] = "true"; q.Where != "" {
+			wheres[i] = parts.add("(" + q.Where + ")")
+		}
 	}
 	if err := prepare(ctx, b.view, finest.By); err != nil {
 		return nil, err
 	}
-	switch shares, err := b.shares(ctx, finest); {
+	// Each query's own keys and condition divide the groups further.
+	switch shares, err := b.shares(ctx, finest, 2*len(queries)); {
 	case err != nil:
 		return nil, err
 	case shares > 1:
@@ -49,7 +54,7 @@ func (b *Batch) AddTogether(ctx context.Context, queries ...Query) ([]*table.Tab
 		for j, dimension := range q.By {
 			columns = append(columns, key(slices.Index(finest.By, dimension))+" AS "+key(j))
 		}
-		a, err := b.aggregate(ctx, q, "(SELECT "+strings.Join(columns, ", ")+" FROM partials)", merged[i])
+		a, err := b.aggregate(ctx, q, "(SELECT "+strings.Join(columns, ", ")+" FROM partials WHERE "+wheres[i]+")", merged[i])
 		if err != nil {
 			return nil, err
 		}
@@ -97,12 +102,17 @@ func (p *partials) split(aggregate string) string {
 	}
 	part := aggregate[start : end+1]
 	if value, distinct := strings.CutPrefix(aggregate[open:end], "DISTINCT "); distinct {
-		part, merge = value, function+"(DISTINCT %s)" // so the value divides the groups further
+		part, merge = value, function+"(DISTINCT %s)"
 	}
-	if !slices.Contains(*p, part) {
-		*p = append(*p, part)
+	return aggregate[:start] + fmt.Sprintf(merge, p.add(part)) + p.split(aggregate[end+1:])
+}
+
+// add returns the name of a partial. One that is no aggregate divides the groups further.
+func (p *partials) add(sql string) string {
+	if !slices.Contains(*p, sql) {
+		*p = append(*p, sql)
 	}
-	return aggregate[:start] + fmt.Sprintf(merge, partial(slices.Index(*p, part))) + p.split(aggregate[end+1:])
+	return partial(slices.Index(*p, sql))
 }
 
 // closing returns the index of the first ")" in sql that nothing in it opens.

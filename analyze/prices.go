@@ -28,10 +28,11 @@ func PriceNotes(ctx context.Context, view *store.View) ([]string, error) {
 	}
 	fromBook := fmt.Sprintf("SELECT count(*) FROM (FROM %s WHERE logged_pusd IS NULL AND cost_basis = %d AND %%s LIMIT 1)", store.Priced, store.Book)
 	notes := view.Prices.Notes()
-	for _, doubt := range [][2]string{
-		{"NOT dated", "Traffic without dates is at the list prices of " + price.BookDate + "."},
-		{fmt.Sprint("time_us >= ", checked.AddDate(0, 0, 1).UnixMicro()), NewerThanTheBook},
-	} {
+	doubts := [][2]string{{fmt.Sprint("time_us >= ", checked.AddDate(0, 0, 1).UnixMicro()), NewerThanTheBook}}
+	if view.Undated {
+		doubts = slices.Insert(doubts, 0, [2]string{"NOT dated", "Traffic without dates is at the list prices of " + price.BookDate + "."})
+	}
+	for _, doubt := range doubts {
 		found, err := view.Integers(ctx, fmt.Sprintf(fromBook, doubt[0]))
 		if err != nil {
 			return nil, err

@@ -17,6 +17,7 @@ import (
 type Dimension struct {
 	table.Field
 	key   string // SQL
+	join  string // SQL that adds to each attempt a column that the key needs; mostly empty
 	names string // SQL for a relation of codes and names, if the key is a code; groups then sort by name
 	shown string // or SQL for what a key stands for, with theKey in its place; empty for the key itself
 	local bool   // the key is a reading of the local clock, which is made an instant afterwards
@@ -50,7 +51,10 @@ func Among(field table.Field, by []Dimension, groups []uint64) Dimension {
 		listed[i] = fmt.Sprintf("%d::UBIGINT", group)
 	}
 	group := groupOf(Query{By: by}.keySQL())
-	return NewDimension(field, fmt.Sprintf("CASE WHEN %s IN (%s) THEN %[1]s >> %[3]d END", group, strings.Join(listed, ", "), spareBits))
+	return Dimension{
+		Field: field, join: joins(by),
+		key: fmt.Sprintf("CASE WHEN %s IN (%s) THEN %[1]s >> %[3]d END", group, strings.Join(listed, ", "), spareBits),
+	}
 }
 
 // spareBits are those of a group that a table's number has no room for.
@@ -73,9 +77,19 @@ func tagDimension(key string) Dimension {
 	values := store.TagTable(key)
 	return Dimension{
 		Field: Field(store.TagPrefix+key, "Tag "+key, unit.Text, "", "the request has no such tag"),
-		key:   fmt.Sprintf("coalesce((SELECT least_code FROM %s WHERE code = attempt.tag), 0)", values),
+		key:   "coalesce(" + values + "_value, 0)",
+		join:  fmt.Sprintf("LEFT JOIN (SELECT code AS tag, least_code AS %s_value FROM %[1]s) USING (tag)", values),
 		names: fmt.Sprintf("(FROM %s WHERE code = least_code)", values),
 	}
+}
+
+// joins returns all that some dimensions add to each attempt. As subqueries in
+// their keys, these would have DuckDB hold every attempt at once.
+func joins(by []Dimension) (sql string) {
+	for _, dimension := range by {
+		sql += " " + dimension.join
+	}
+	return sql
 }
 
 // prepare makes the tables that some dimensions' SQL reads.
@@ -118,7 +132,8 @@ func Dimensions() []Dimension {
 	source := Dimension{
 		Field: Field("source", "Source", unit.Text, "", ""),
 		// A file that grew has been imported as several sources.
-		key:   "(SELECT min(same.source) FROM sources same JOIN sources own USING (path) WHERE own.source = attempt.source)",
+		key:   "first_source",
+		join:  "LEFT JOIN (SELECT source, min(source) OVER (PARTITION BY path) AS first_source FROM sources) USING (source)",
 		names: "(SELECT source AS code, path AS name FROM sources)",
 	}
 	return append(dimensions, source, Hour, Day, Month)

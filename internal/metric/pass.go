@@ -66,7 +66,11 @@ func (p *pass) column(sql string) int {
 }
 
 func (p *pass) run(ctx context.Context, view *store.View) error {
-	query := fmt.Sprintf("SELECT %s FROM %s attempt WHERE true", strings.Join(p.columns, ", "), store.Facts)
+	var by []Dimension
+	for _, s := range p.sorters {
+		by = With(by, s.By...)
+	}
+	query := fmt.Sprintf("SELECT %s FROM %s attempt%s WHERE true", strings.Join(p.columns, ", "), store.Facts, joins(by))
 	if where := p.sorters[0].where; !slices.ContainsFunc(p.sorters, func(s *sorter) bool { return s.where != where }) {
 		query += " AND " + p.columns[where] // which lets DuckDB skip row groups
 	}

@@ -54,8 +54,8 @@ func (q Query) From(relation, condition string) string {
 	for i, dimension := range q.By {
 		columns = append(columns, dimension.key+" AS "+key(i))
 	}
-	return fmt.Sprintf("(SELECT %s FROM %s attempt WHERE (%s) AND (%s))",
-		strings.Join(columns, ", "), relation, condition, cmp.Or(q.Where, "true"))
+	return fmt.Sprintf("(SELECT %s FROM %s attempt%s WHERE (%s) AND (%s))",
+		strings.Join(columns, ", "), relation, joins(q.By), condition, cmp.Or(q.Where, "true"))
 }
 
 func (q Query) relation() string {

@@ -12,14 +12,31 @@ import (
 // The most that one table may have. A browser is slow beyond these rows. A sheet
 // has 1,048,576, and a workbook of more cells takes minutes to write and to open.
 const (
-	mostPageRows   = 5_000
-	mostSheetRows  = 1_000_000
-	mostSheetCells = 5_000_000
+	mostPageRows  = 5_000
+	mostSheetRows = 1_000_000
+	mostBookCells = 5_000_000
 )
 
 func pageRows(*table.Table) int { return mostPageRows }
 
-func sheetRows(t *table.Table) int { return min(mostSheetRows, mostSheetCells/max(len(t.Columns), 1)) }
+// sheetRows shares a workbook's cells among d's tables. The small ones get what they need, and the rest get equal parts.
+func sheetRows(d *doc.Document) func(*table.Table) int {
+	var sizes []int
+	for _, section := range d.Sections {
+		for _, block := range section.Blocks {
+			if grid, ok := block.(doc.Grid); ok {
+				sizes = append(sizes, grid.Table.Len()*len(grid.Table.Columns))
+			}
+		}
+	}
+	slices.Sort(sizes)
+	left := mostBookCells
+	for len(sizes) > 1 && sizes[0] <= left/len(sizes) {
+		left, sizes = left-sizes[0], sizes[1:]
+	}
+	part := left / max(len(sizes), 1)
+	return func(t *table.Table) int { return min(mostSheetRows, part/max(len(t.Columns), 1)) }
+}
 
 var additive = slices.Concat(metric.Fields(metric.Additive...), analyze.Sources(nil).Fields(), []table.Field{analyze.CostShare})
 

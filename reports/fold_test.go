@@ -3,6 +3,7 @@ package reports
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -61,8 +62,23 @@ func TestLongTablesAreFoldedForPeopleAndWholeForPrograms(t *testing.T) {
 	}
 }
 
+func TestAWorkbooksTablesShareItsCells(t *testing.T) {
+	sized := func(rows int) doc.Grid {
+		column := &table.Column{Field: metric.Requests.Field, Numbers: make([]float64, rows)}
+		return doc.Grid{Table: &table.Table{Columns: slices.Repeat([]*table.Column{column}, 10)}}
+	}
+	d := &doc.Document{Sections: []doc.Section{{Blocks: []doc.Block{sized(400_000), sized(100_000), sized(250_000)}}}}
+	// Of 5 million cells the small table takes one, which leaves two for each of the others.
+	for i, want := range []int{200_000, 100_000, 200_000} {
+		if got := folded(d, doc.Workbook, sheetRows(d)).Sections[0].Blocks[i].(doc.Grid).Table.Len(); got != want {
+			t.Errorf("table %d has %d rows, want %d", i, got, want)
+		}
+	}
+}
+
 func TestAWorkbookIsFoldedToFitASheet(t *testing.T) {
-	if rows := sheetRows(users(0).Select(metric.Team.Field)); rows >= excelize.TotalRows {
+	narrow := users(0).Select(metric.Team.Field)
+	if rows := sheetRows(List("sql", narrow, time.UTC))(narrow); rows >= excelize.TotalRows {
 		t.Errorf("%d rows leave no room for a header and notes", rows)
 	}
 	var file bytes.Buffer

@@ -61,7 +61,7 @@ func (f Form) Write(w io.Writer, d *doc.Document, width int) error {
 	case HTML:
 		return page.Write(w, folded(d, doc.Page, pageRows))
 	case Workbook:
-		return workbook.Write(w, folded(d, doc.Workbook, sheetRows))
+		return workbook.Write(w, folded(d, doc.Workbook, sheetRows(d)))
 	default:
 		return terminal.Write(w, d, width)
 	}

@@ -35,11 +35,14 @@ func (s *session) analyze(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.withView(c.Context, in, func(view *store.View) error {
-		analysis, err := analyze.Run(c.Context, view, by)
-		if err != nil {
-			return err
-		}
-		return s.emit(c.Context, out, reports.Analysis(in.Setting, analysis))
+	var analysis *analyze.Analysis
+	err = s.withView(c.Context, in, func(view *store.View) (err error) {
+		analysis, err = analyze.Run(c.Context, view, by)
+		return err
 	})
+	if err != nil {
+		return err
+	}
+	defer collectOften()() // the output has the memory that the database had
+	return s.emit(c.Context, out, reports.Analysis(in.Setting, analysis))
 }

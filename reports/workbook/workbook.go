@@ -44,11 +44,12 @@ func (b *book) write(w io.Writer) (err error) {
 		}
 		b.address(cells, s, false)
 	}
-	return file.SetZipWriter(quickZip).Write(w)
+	// Given a writer, excelize would first build the whole file in memory.
+	return file.SetZipWriter(func(io.Writer) excelize.ZipWriter { return quickZip(w) }).Write(io.Discard)
 }
 
 // quickZip is much quicker than the standard library, for a file that is a tenth larger.
-func quickZip(w io.Writer) excelize.ZipWriter {
+func quickZip(w io.Writer) *zip.Writer {
 	archive := zip.NewWriter(w)
 	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.DefaultCompression) })
 	return archive

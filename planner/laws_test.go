@@ -156,3 +156,21 @@ func TestRefusalsDoNotGrowDemandWithoutEnd(t *testing.T) {
 	storetest.CheckWithin(t, p.Scenarios.Row(fixedRow), 0.01, figures{"failure_rate": 2.0 / 3})
 	storetest.CheckWithin(t, p.Scenarios.Row(elasticRow), 0.01, figures{"growth": 2})
 }
+
+func TestARangeSpansTheLuckOfAQueue(t *testing.T) {
+	_, view := twoDays(t, nil)
+	const flags, throws = "--volume 3x --concurrency 4 --seed ", 6
+	ranges, inside := plan(t, view, flags+"0").Ranges, 0
+	if ranges.Len() != 2 {
+		t.Fatalf("%d rows of ranges, want 2", ranges.Len())
+	}
+	for seed := range throws {
+		mean := plan(t, view, fmt.Sprint(flags, seed+1)).Scenarios.Row(fixedRow).Number(MeanLatency)
+		if mean >= ranges.Row(0).Number(MeanLatency) && mean <= ranges.Row(1).Number(MeanLatency) {
+			inside++
+		}
+	}
+	if inside < throws/2 {
+		t.Errorf("the range holds the result of %d other seeds of %d", inside, throws)
+	}
+}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/hindcast/hindcast/internal/metric"
 	"github.com/hindcast/hindcast/internal/store"
-	"github.com/hindcast/hindcast/internal/unit"
 	"github.com/hindcast/hindcast/planner/scenario"
 	"github.com/hindcast/hindcast/planner/trial"
 	"github.com/hindcast/hindcast/planner/workload"
@@ -167,7 +166,10 @@ func (b *lab) tryFixed(ctx context.Context, scratch *store.Scratch, r *result) (
 // try fills in all of a result.
 func (b *lab) try(ctx context.Context, r *result) error {
 	group, ctx := errgroup.WithContext(ctx)
-	var leaning [3]*outcome // by lean
+	var (
+		leaning [3]*outcome // by lean
+		chances []*outcome
+	)
 	group.Go(func() error {
 		return b.with(ctx, func(scratch *store.Scratch) error {
 			t, baseline, fixed, err := b.tryFixed(ctx, scratch, r)
@@ -185,16 +187,25 @@ func (b *lab) try(ctx context.Context, r *result) error {
 					})
 				}
 			}
+			if b.leavesToChance(r, baseline) {
+				group.Go(func() (err error) {
+					chances, err = b.rethrow(ctx, r, baseline)
+					return err
+				})
+			}
 			return b.tryElastic(ctx, scratch, r, t, baseline, fixed)
 		})
 	})
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	if r.unmeasured() {
+	switch {
+	case r.unmeasured():
 		r.forgetTimes()
-	} else if leaning[0] != nil {
-		r.setRange(leaning[0], leaning[1], leaning[2])
+	case leaning[0] != nil:
+		r.setRange(leaning[1], append(chances, leaning[0], leaning[2]))
+	default:
+		r.setRange(nil, chances)
 	}
 	return nil
 }
@@ -216,55 +227,4 @@ func (b *lab) tryElastic(ctx context.Context, scratch *store.Scratch, r *result,
 
 func (r *result) unmeasured() bool {
 	return slices.ContainsFunc(r.treatments, func(t *trial.Treatment) bool { return t.Unmeasured })
-}
-
-// estimates reports whether the result rests on anything that the logs do not measure.
-// On replicas, a range of those would hide the fit's error, which is larger.
-func (r *result) estimates(timeouts workload.Timeouts) bool {
-	return !r.unmeasured() && !r.fixed.onFleet() && r.Changes() != "" && (timeouts.Estimated > 0 || r.fixed.run.Estimated+r.fixed.run.AllDecode > 0 ||
-		slices.ContainsFunc(r.treatments, func(t *trial.Treatment) bool { return t.Swapped() || t.Prefilled }))
-}
-
-// sketchOut returns a result's fixed outcome at one end of its estimates, with the elastic one's growth.
-func (b *lab) sketchOut(ctx context.Context, r *result, lean workload.Lean) (*outcome, error) {
-	t, fixed, err := b.fixed(ctx, b.sketch, r.Scenario, lean)
-	if err != nil {
-		return nil, err
-	}
-	baseline, err := b.sketchBaseline()
-	if err != nil {
-		return nil, err
-	}
-	elastic, err := t.Elastic(ctx, nil, baseline, fixed)
-	if err != nil {
-		return nil, err
-	}
-	o := newOutcome(r.name, Fixed, r.fixed.settings)
-	b.read(o, fixed, timeSaved(t, baseline, fixed), baseline)
-	o.set(Growth, number(elastic.Load/fixed.Load-1))
-	return o, nil
-}
-
-// setRange moves the result's figures by as much as the ends of a sketch differ
-// from its middle. If that is nil, the ends are of the same workload as the result.
-func (r *result) setRange(hopeful, likely, fearful *outcome) {
-	low, high, differs := map[string]float64{}, map[string]float64{}, false
-	for _, field := range rangeFigures {
-		value := r.fixed.number(field)
-		if field == Growth {
-			value = r.elastic.number(field)
-		}
-		var shift float64
-		if likely != nil {
-			shift = value - likely.number(field)
-		}
-		a, b := hopeful.number(field)+shift, fearful.number(field)+shift
-		if low[field.Name], high[field.Name] = min(a, b, value), max(a, b, value); field == TimeoutsADay {
-			low[field.Name] = max(low[field.Name], 0)
-		}
-		differs = differs || unit.Known(value) && !alike(low[field.Name], high[field.Name], 1e-4)
-	}
-	if differs {
-		r.low, r.high = low, high
-	}
 }

@@ -151,7 +151,7 @@ func (b *blocks) outcomes(p *planner.Plan) {
 	b.grid(doc.Grid{Title: "More figures", Table: headed(p, details), Transposed: true, Depth: doc.Workbook}, "")
 	b.lead(p, doc.Grid{
 		Title: "Range of the estimates", Table: p.Ranges,
-		Caption: "With everything that the logs do not measure at one end of its range. Growth is under elastic demand, and the rest under fixed.",
+		Caption: "Over what the logs do not measure, and over chance where added requests queue. Growth is under elastic demand, and the rest under fixed.",
 	}, nil)
 }
 

@@ -76,6 +76,13 @@ func NewBench(ctx context.Context, w *workload.Workload, setting Setting, swaps 
 	return b, nil
 }
 
+// Rethrown returns the bench with its nth other set of dice.
+func (b *Bench) Rethrown(n int) *Bench {
+	other := *b
+	other.Dice = b.Dice.For(rethrowDice).For(n)
+	return &other
+}
+
 // Anchor corrects a partial workload's figures from here on, so that without a
 // change they are those of all the logs, which are given as Metrics.
 func (b *Bench) Anchor(ctx context.Context, scratch *store.Scratch, logged table.Row) error {

@@ -34,6 +34,7 @@ const (
 	backoffDice
 	encoreDice
 	shuffleDice
+	rethrowDice
 )
 
 // Try prepares a scenario. It is laid over today's, which is the baseline.

@@ -50,8 +50,7 @@ WITH classified AS (
         CASE WHEN reasoning > output // 4
             AND ttft_us::DOUBLE * (output - reasoning) >= 0.8::DOUBLE * reasoning * streaming_us THEN NULL
         WHEN output > CASE WHEN rough THEN 250 ELSE 1 END
-            AND (streaming_us >= 1000::BIGINT * (output - 1)
-                OR streaming_us >= 200::BIGINT * (output - 1) AND 20 * streaming_us >= coalesce(e2e_us, 0))
+            AND streaming_us >= (output - 1)::BIGINT * CASE WHEN 20 * streaming_us < e2e_us THEN 1000 ELSE 200 END
         THEN streaming_us END AS decode_us,
 
         -- A counter can prove earlier attempts without saying how long they took.

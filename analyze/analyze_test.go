@@ -219,6 +219,17 @@ func benchmark(t *testing.T, stallEvery int) string {
 	return storetest.Written(t, func(w io.Writer) error { return synth.WriteVLLM(w, run) })
 }
 
+func TestCallsThatStartTogetherAreAllCold(t *testing.T) {
+	// Each hour, four calls start at once and take 5 s to answer, and four more follow within the minute.
+	a := analyse(t, storetest.CSV("time,request_id,model,output_tokens,ttft_ms,e2e_ms", 32, func(i int) []any {
+		if i%8 < 4 {
+			return []any{at(float64(i / 8 * 3600)), i, "m", 9, 5000, 6000}
+		}
+		return []any{at(float64(i/8*3600 + 30)), i, "m", 9, 300, 900}
+	}))
+	checkRows(t, a.ColdStarts, figures{"cold_starts": 12, "cold_ttft_p50_ms": 5000, "warm_ttft_p50_ms": 300})
+}
+
 func TestBenchmark(t *testing.T) {
 	a := analyse(t, benchmark(t, 30))
 	checkRows(t, a.Stalls, figures{"streams": 120, "stalled": 4, "longest_gap_max_ms": 2000})

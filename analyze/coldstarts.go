@@ -43,7 +43,7 @@ func (a *analyst) findColdStarts(ctx context.Context) error {
 	return err
 }
 
-// listColdStarts makes the table cold, with a hash of each one's model and start, and reports whether it has enough.
+// listColdStarts makes the table cold, with a hash of each one's model and start, and reports whether there are any.
 func (a *analyst) listColdStarts(ctx context.Context) (found bool, err error) {
 	// In a sample of the traffic, a model only seems idle.
 	if a.Period.Clock == "" || a.view.Sampled || !a.has(metric.TTFT.Samples) || a.Period.Until-a.Period.From <= IdleTime {
@@ -63,7 +63,7 @@ func (a *analyst) listColdStarts(ctx context.Context) (found bool, err error) {
 		return false, err
 	}
 	count, err := a.view.Integers(ctx, "SELECT count(*) FROM cold")
-	return err == nil && count[0] >= leastCold, err
+	return err == nil && count[0] > 0, err
 }
 
 func compareCold(halves *table.Table, keys []table.Field) *table.Table {

@@ -80,13 +80,7 @@ func (b *books) chooseDimensions(ctx context.Context) error {
 }
 
 // periodSQL selects the period that the user gave, if any.
-func (b *books) periodSQL() string {
-	days := b.Question.Period
-	if days == (Days{}) {
-		return ""
-	}
-	return store.Period{From: days.From.Start(b.view.Zone), Until: days.Until.Start(b.view.Zone)}.SQL()
-}
+func (b *books) periodSQL() string { return b.Question.Period.In(b.view.Zone).SQL() }
 
 func (b *books) openAccounts(ctx context.Context) error {
 	c := &b.charged

@@ -57,6 +57,9 @@ func (b *books) explain() {
 
 func (b *books) explainTotal() {
 	c, traffic := &b.charged, "The traffic"+prose.When(b.Logs.Dated, " of %s", b.Statement.Period)
+	if strays := b.view.Strays; strays.Early+strays.Late > 0 && b.Question.Period == (Days{}) {
+		traffic += fmt.Sprintf(", with %s dated far outside it,", unit.Plural(float64(strays.Early+strays.Late), "record"))
+	}
 	if !costed(c.entries) {
 		b.find("cost", finding.Warning, traffic+" has no known cost.")
 		return

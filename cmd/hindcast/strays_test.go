@@ -38,8 +38,8 @@ func TestStraysGiveTheFiguresOfTheSameRowsRightlyDated(t *testing.T) {
 	sound := readFile(t, samples+"table/requests.csv")
 	right, wrong := sound+strayRows("2026-09-15", "2026-09-15"), sound+strayRows("2015-01-02", "2099-12-30")
 	for line, columns := range map[string][]string{
-		"analyze":                              {"summary.requests", "summary.cost_usd", "summary.throughput_tps", "load.concurrency_mean", "timeline.time"},
-		"analyze --where team!=coding":         {"summary.throughput_tps", "timeline.time"},
+		"analyze":                              {"summary.requests", "summary.cost_usd", "timeline.time"},
+		"analyze --where team!=coding":         {"timeline.time"},
 		"whatif --tps 30:50 --quota 1M/week":   {"scenarios.output_tokens_per_day", "scenarios.cost_usd_per_day", "scenarios.quota_days"},
 		"whatif --tpm 1M --where team!=coding": {"scenarios.requests_per_day", "limits.used"},
 		"cost --budget 100":                    {"chargeback.cost_usd", "month.day"},
@@ -66,6 +66,16 @@ func TestStraysGiveTheFiguresOfTheSameRowsRightlyDated(t *testing.T) {
 	}
 }
 
+func TestStraysAddNothingToThroughputAndAreNamedInTheCost(t *testing.T) {
+	sound := regularLog(240, time.Hour)
+	log := sound + strings.ReplaceAll(strayRows("2015-01-02"), ",1,,50,", ",900000,,9000000,")
+	want := tablesOf(t, runOn(t, sound, "analyze"))["load"][0]
+	expect(t, tablesOf(t, runOn(t, log, "analyze"))["load"][0], want)
+	if output := runOn(t, log, "cost"); !strings.Contains(output, ", with 1 record dated far outside it, cost $247.00") {
+		t.Errorf("the total does not own up to the stray: %s", output)
+	}
+}
+
 func TestWhichRecordsAreStrays(t *testing.T) {
 	const day = 24 * time.Hour
 	oneDay, tenDays := regularLog(240, 6*time.Minute), regularLog(240, time.Hour)
@@ -81,6 +91,8 @@ func TestWhichRecordsAreStrays(t *testing.T) {
 		"a week before ten days":             {tenDays + strayRows("2026-08-30"), "", 1},
 		"a month from 30 rows":               {regularLog(30, time.Minute) + strayRows("2026-10-07"), "", 0},
 		"two usual pauses from a sparse log": {regularLog(120, 40*day) + strayRows("2026-06-19"), "", 0},
+		"an earlier export":                  {tenDays + strayRows(strings.Fields(strings.Repeat("2026-06-01 ", 20))...), "", 0},
+		"most of what is selected":           {tenDays + strayRows("2015-01-02", "2015-01-03", "2026-09-08"), "--where team=odd", 0},
 		"more than a few":                    {regularLog(8, time.Minute) + strayRows("2019-03-01"), "", 0},
 		"a rare caller among others":         {tenDays + strayRows(append(strings.Fields(strings.Repeat("2026-09-08 ", 120)), "2026-09-16")...), "--where team=odd", 0},
 		"not selected":                       {oneDay + strayRows("2015-01-02"), "--where team=web", 0},

@@ -29,7 +29,7 @@ func (a *Appender[T]) Append(rows []T) error {
 	for len(rows) > 0 {
 		chunk := a.open.extend(a.table.types, len(rows))
 		a.fill(chunk, rows[:chunk.rows])
-		if rows = rows[chunk.rows:]; a.open.rows < rowGroupSize {
+		if rows = rows[chunk.rows:]; a.open.rows < RowGroupSize {
 			continue
 		}
 		if err := a.wait(); err != nil {

@@ -83,13 +83,13 @@ func Read[T Fixed](c Chunk, column int) Vector[T] {
 // A Blank is one column of a chunk that is being filled. No row is NULL at first.
 type Blank[T any] struct {
 	Values []T
-	valid  *[chunkSize / 64]uint64
+	valid  *[ChunkSize / 64]uint64
 	from   uint
 }
 
 // SetNull makes a row NULL.
 func (b Blank[T]) SetNull(row int) {
-	at := (b.from + uint(row)) % chunkSize
+	at := (b.from + uint(row)) % ChunkSize
 	b.valid[at/64] &^= 1 << (at % 64)
 }
 

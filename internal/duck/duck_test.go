@@ -65,7 +65,7 @@ func TestInsertAcrossChunks(t *testing.T) {
 
 // Columns that are NULL or 0 throughout one row group, or nearly, must not be taken for so in another.
 func TestAppendInOddPiecesAcrossRowGroups(t *testing.T) {
-	const total, lone = 2*rowGroupSize + 70, 2*rowGroupSize + 69
+	const total, lone = 2*RowGroupSize + 70, 2*RowGroupSize + 69
 	db := open(t, "CREATE TABLE t (n BIGINT, late BIGINT, rare BIGINT, gap BIGINT)")
 	appender, err := NewAppender(db, "t", func(chunk Chunk, rows []int64) {
 		copy(Write[int64](chunk, 0).Values, rows)
@@ -75,7 +75,7 @@ func TestAppendInOddPiecesAcrossRowGroups(t *testing.T) {
 			if n != lone {
 				late.SetNull(i)
 			}
-			if n == rowGroupSize+5 {
+			if n == RowGroupSize+5 {
 				gap.SetNull(i)
 			}
 		}
@@ -94,7 +94,7 @@ func TestAppendInOddPiecesAcrossRowGroups(t *testing.T) {
 		t.Fatal(err)
 	}
 	checkIntegers(t, db, "SELECT count(*) FILTER (n = rowid), count(late), count(rare), count(gap) FROM t", total, 1, total, total-1)
-	checkIntegers(t, db, "FROM t WHERE late = 7 OR rare != 0 OR gap IS NULL", rowGroupSize+5, 0, 0, 0, lone, 7, 1, 0)
+	checkIntegers(t, db, "FROM t WHERE late = 7 OR rare != 0 OR gap IS NULL", RowGroupSize+5, 0, 0, 0, lone, 7, 1, 0)
 }
 
 func TestQueriesTakeTurnsWithAnAppender(t *testing.T) {
@@ -117,7 +117,7 @@ func TestQueriesTakeTurnsWithAnAppender(t *testing.T) {
 
 func TestAppenderReportsAFailureInTheBackground(t *testing.T) {
 	db := open(t, "CREATE TABLE t (n BIGINT CHECK (n > 0))")
-	err := Insert(db, "t", make([]int64, rowGroupSize), func(chunk Chunk, rows []int64) { copy(Write[int64](chunk, 0).Values, rows) })
+	err := Insert(db, "t", make([]int64, RowGroupSize), func(chunk Chunk, rows []int64) { copy(Write[int64](chunk, 0).Values, rows) })
 	if err == nil {
 		t.Error("rows that break a constraint gave no error")
 	}

@@ -13,8 +13,8 @@ import (
 
 // The numbers of rows in which DuckDB works, and in which it stores a table.
 const (
-	chunkSize    = 2048
-	rowGroupSize = 60 * chunkSize
+	ChunkSize    = 2048
+	RowGroupSize = 60 * ChunkSize
 )
 
 // A target is a table that rows are added to.
@@ -62,13 +62,13 @@ type stagedColumn struct {
 	vector mapping.Vector
 	kind   mapping.Type
 	values unsafe.Pointer
-	valid  *[chunkSize / 64]uint64
+	valid  *[ChunkSize / 64]uint64
 	width  int // of a value in bytes, once Write has been called; 0 for text
 }
 
 // extend adds up to n rows, as many as fit in one chunk, and returns them to be filled.
 func (g *rowGroup) extend(types []mapping.LogicalType, n int) Chunk {
-	index, from := g.rows/chunkSize, g.rows%chunkSize
+	index, from := g.rows/ChunkSize, g.rows%ChunkSize
 	if index == len(g.chunks) {
 		g.chunks = append(g.chunks, stagedChunk{mapping.CreateDataChunk(types), make([]stagedColumn, len(types))})
 	}
@@ -80,19 +80,19 @@ func (g *rowGroup) extend(types []mapping.LogicalType, n int) Chunk {
 			mapping.VectorEnsureValidityWritable(vector)
 			chunk.columns[i] = stagedColumn{
 				vector: vector, kind: mapping.GetTypeId(types[i]),
-				values: mapping.VectorGetData(vector), valid: (*[chunkSize / 64]uint64)(mapping.VectorGetValidity(vector)),
+				values: mapping.VectorGetData(vector), valid: (*[ChunkSize / 64]uint64)(mapping.VectorGetValidity(vector)),
 			}
 		}
 	}
-	n = min(n, chunkSize-from)
+	n = min(n, ChunkSize-from)
 	g.rows += n
 	return Chunk{data: chunk.data, rows: n, staged: chunk.columns, from: from}
 }
 
 // filled yields the chunks that are in use, each with its number of rows.
 func (g *rowGroup) filled(yield func(stagedChunk, int) bool) {
-	for from := 0; from < g.rows && yield(g.chunks[from/chunkSize], min(g.rows-from, chunkSize)); {
-		from += chunkSize
+	for from := 0; from < g.rows && yield(g.chunks[from/ChunkSize], min(g.rows-from, ChunkSize)); {
+		from += ChunkSize
 	}
 }
 

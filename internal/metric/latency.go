@@ -54,6 +54,9 @@ var (
 const span = `(max(max(CASE WHEN in_period THEN start_us + coalesce(duration_us, 0) END)) OVER period
 	- min(min(CASE WHEN in_period THEN start_us END)) OVER period)`
 
+// noStray holds for the attempts that span can account for, and for those without a date.
+const noStray = "in_period = dated"
+
 // runSpan is span for a row that lies within one run, whatever its clock. Beside
 // other runs, only the row's own attempts count.
 const runSpan = `(CASE WHEN min(min(run)) OVER period = max(max(run)) OVER period
@@ -82,8 +85,8 @@ var (
 		"The slow tail of end-to-end speed.", noDuration), "e2e_tps", 0.1)
 	Throughput = New(Field("throughput_tps", "Throughput", unit.TPS,
 		"All output tokens over wall time, across every stream.", noClock),
-		Ratio(tokens("output_tokens")+" * 1000000", wallTime))
+		Ratio(tokens("CASE WHEN "+noStray+" THEN output_tokens END")+" * 1000000", wallTime))
 	Concurrency = New(Field("concurrency_mean", "Mean concurrency", unit.Number,
 		"Attempts in flight, averaged over wall time.", "the logs have no common clock, no durations or a single request"),
-		Ratio(Sum("CASE WHEN is_attempt THEN duration_us END"), wallTime))
+		Ratio(Sum("CASE WHEN is_attempt AND "+noStray+" THEN duration_us END"), wallTime))
 )

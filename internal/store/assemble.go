@@ -14,7 +14,7 @@ import (
 
 // assemblyPage is about how many records are in memory at once for assembly:
 // half of one of DuckDB's row groups.
-const assemblyPage = 122_880 / 2
+const assemblyPage = duck.RowGroupSize / 2
 
 // rowRoles are those of records that are not spans.
 var rowRoles = list(request.WholeRequest, request.AttemptRow, request.TracedAttempt)

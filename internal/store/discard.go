@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+
+	"github.com/hindcast/hindcast/internal/duck"
 )
 
 // maxHoledChunks is how many of a table's chunks may have deleted rows. Each such takes 16 KB
@@ -18,13 +20,12 @@ func rowsWhere(condition string) doom { return func(interval) string { return co
 // discard removes rows. Where too many chunks would then have holes, it copies
 // the others instead, which renumbers them.
 func (im *Import) discard(ctx context.Context, table string, doomed doom) error {
-	const chunkSize = 2048
 	remove := fmt.Sprintf("DELETE FROM %s WHERE %s", table, doomed(interval{0, math.MaxInt64}))
 	size, err := im.db.Integers(ctx, "SELECT count(*) FROM "+table)
 	if err != nil {
 		return err
 	}
-	if size[0] <= im.maxHoledChunks*chunkSize {
+	if size[0] <= im.maxHoledChunks*duck.ChunkSize {
 		return im.db.Exec(ctx, remove)
 	}
 	pages, err := im.rowPages(ctx, table)
@@ -36,7 +37,7 @@ func (im *Import) discard(ctx context.Context, table string, doomed doom) error 
 		chunks, err := im.db.Integers(ctx, fmt.Sprintf(`
 			SELECT count(*) FROM (
 				SELECT 1 FROM %s WHERE rowid %v GROUP BY rowid // %d HAVING count(*) FILTER (NOT (%s)) < %[3]d)`,
-			table, rows, chunkSize, doomed(rows)))
+			table, rows, duck.ChunkSize, doomed(rows)))
 		if err != nil {
 			return err
 		}
@@ -58,7 +59,7 @@ func (im *Import) keepOthers(ctx context.Context, table string, pages []interval
 
 // rowPages divides the rowids of a table, which may have a WHERE clause, into ranges of a few million.
 func (im *Import) rowPages(ctx context.Context, table string) ([]interval, error) {
-	const size = 20 * 122_880 // whole row groups of DuckDB's
+	const size = 20 * duck.RowGroupSize
 	starts, err := im.db.Integers(ctx, fmt.Sprintf("SELECT DISTINCT rowid // %d * %[1]d FROM %s ORDER BY 1", size, table))
 	pages := make([]interval, len(starts))
 	for i, start := range starts {

@@ -37,7 +37,7 @@ type Export struct {
 type Day string
 
 // exportPage is one of DuckDB's row groups. Whole rows are too wide for View.Pages.
-const exportPage = 122_880
+const exportPage = duck.RowGroupSize
 
 var exportDay = fmt.Sprintf("coalesce(local_us // %d, -1)::BIGINT", request.Day)
 

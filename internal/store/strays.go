@@ -25,17 +25,19 @@ const (
 	fewIfFar  = 0.1
 )
 
-// strands reports whether a gap cuts a share of the records off from the rest.
+// strands reports whether a gap cuts some records, which are a share of all, off from the rest.
 // A weekend, a holiday, a monthly job and the usual pauses of a sparse log do not.
-func strands(gap request.Micros, share float64, rest Extent) bool {
-	const day = request.Day
+func strands(gap request.Micros, records int64, share float64, rest Extent) bool {
+	const day, handful = request.Day, 5
 	switch {
 	case gap <= 3*rest.LongestQuiet:
 		return false
 	case share <= fewIfNear:
 		return gap >= min(max(rest.LastStart-rest.From, 2*day), 7*day)
+	case records <= handful:
+		return gap >= 60*day
 	}
-	return gap >= 60*day
+	return gap >= 365*day // so many are more likely an earlier export than a wrong clock, unless they are years off
 }
 
 // withoutStrays returns the extent of some days, less the strays at each end that may have any.
@@ -57,10 +59,10 @@ func withoutStrays(days []Extent, early, late bool) Extent {
 	}
 	for rest := joined(days[from:until]); ; {
 		switch {
-		case from > 0 && !strands(rest.From-days[from-1].LastStart, share(before), rest):
+		case from > 0 && !strands(rest.From-days[from-1].LastStart, before, share(before), rest):
 			from--
 			rest, before = days[from].then(rest), before-days[from].Records
-		case until < len(days) && !strands(days[until].From-rest.LastStart, share(after), rest):
+		case until < len(days) && !strands(days[until].From-rest.LastStart, after, share(after), rest):
 			rest, after = rest.then(days[until]), after-days[until].Records
 			until++
 		default:
@@ -98,8 +100,8 @@ func (v *View) findStrays(ctx context.Context, selected string) error {
 		return err
 	}
 	if len(found) > 0 {
-		others, err := v.Integers(ctx, fmt.Sprintf("SELECT 1::BIGINT FROM %s WHERE NOT %s AND %s LIMIT 1", backdrop, stray, selected))
-		if err != nil || len(others) == 0 { // the user asked for these records alone
+		all, err := v.Integers(ctx, fmt.Sprintf("SELECT count(*) FROM %s WHERE %s", backdrop, selected))
+		if err != nil || float64(found[3]+found[4]) > 2*fewIfFar*float64(all[0]) { // among those asked for, they are not few
 			return err
 		}
 		v.Strays = Strays{Line: found[1], Start: request.Micros(found[2]), Early: found[3], Late: found[4]}

@@ -99,7 +99,7 @@ func (v *View) Size() int { return int(v.rowIDs) }
 // Pages yields conditions that split the view into parts whose rows fit in memory,
 // for a query that returns about so many rows in all.
 func (v *View) Pages(rows int) iter.Seq[string] {
-	const most = 4 * 122_880 // whole row groups of DuckDB's
+	const most = 4 * duck.RowGroupSize
 	size := most * max(v.rowIDs/int64(max(rows, most)), 1)
 	return func(yield func(string) bool) {
 		for from := int64(0); from < v.rowIDs; from += size {

@@ -16,7 +16,7 @@ const (
 	// A block that comes again takes none.
 	maxDistinct = 50_000_000
 	// pageRows is how many rows of prefix_blocks are held at once.
-	pageRows = 8 * 122_880 // whole row groups of DuckDB's
+	pageRows = 8 * duck.RowGroupSize
 )
 
 // Load reads the prompts of the selected requests. The trace is nil if none of

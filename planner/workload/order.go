@@ -29,7 +29,9 @@ func (l *Reading) sortAttempts() {
 		if a.began != b.began {
 			return cmp.Compare(a.began, b.began)
 		}
-		return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.waited, b.waited), cmp.Compare(l.rank(a), l.rank(b)))
+		x, y := &l.Attempts[a.attempt], &l.Attempts[b.attempt]
+		return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.waited, b.waited), cmp.Compare(rank(x), rank(y)),
+			cmp.Compare(x.Outcome, y.Outcome), cmp.Compare(x.Duration.OrZero(), y.Duration.OrZero()))
 	})
 	// Following each cycle of the permutation saves a second copy of the attempts.
 	for first := range int32(len(l.rows)) {
@@ -52,8 +54,8 @@ func (l *Reading) swap(i, j int32) {
 }
 
 // rank puts a request's last attempt last, where their times cannot.
-func (l *Reading) rank(r row) int {
-	if l.Attempts[r.attempt].Superseded {
+func rank(a *Attempt) int {
+	if a.Superseded {
 		return 0
 	}
 	return 1

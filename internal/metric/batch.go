@@ -29,9 +29,10 @@ type answer struct {
 	sizes  []float64 // recorded attempts
 }
 
+const leastRoom = 32 << 20 // values, which is 256 MB
+
 // NewBatch returns an empty batch.
 func NewBatch(view *store.View) *Batch {
-	const leastRoom = 32 << 20 // 256 MB
 	// Room for a value of each attempt keeps the number of passes from growing with the log.
 	return &Batch{view: view, counted: map[string]int{}, room: max(leastRoom, view.Size()), mostCells: 8 << 20}
 }

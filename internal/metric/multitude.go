@@ -74,6 +74,7 @@ func (b *Batch) shares(ctx context.Context, q Query, pieces int) (int, error) {
 
 func (b *Batch) addMultitude(ctx context.Context, q Query, shares int) (*table.Table, error) {
 	const mostListed = 6
+	b.room = min(b.room, max(leastRoom*5/8, b.view.Size())) // the tables need the rest
 	if err := b.view.MakeRoom(ctx); err != nil {
 		return nil, err
 	}

@@ -60,26 +60,53 @@ func Open(ctx context.Context, path string) (*Store, error) {
 // that did not exist appears only if change succeeds.
 func Update(ctx context.Context, path string, change func(*Store) error) error {
 	atomicfile.Sweep(path)
-	// Opening for writing can alter a file, so first make sure that it is ours.
-	existing, err := Open(ctx, path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if err := checkMagic(path); errors.Is(err, fs.ErrNotExist) {
 		return create(ctx, path, change)
-	}
-	if err != nil {
+	} else if err != nil {
 		return err
 	}
-	if err := existing.Close(); err != nil {
-		return err
-	}
-	s, err := connect(path, false)
+	s, err := connect("", false)
 	if err != nil {
 		return err
 	}
 	s.durable = true
-	if err = s.db.Exec(ctx, smallCache()); err == nil {
+	if err = s.attachExisting(ctx, path); err == nil {
 		err = change(s)
 	}
 	return errors.Join(err, s.Close())
+}
+
+// attachExisting first makes sure that the file is ours, because opening it for writing can alter it.
+func (s *Store) attachExisting(ctx context.Context, path string) error {
+	if err := s.attach(ctx, path, "READ_ONLY"); err != nil {
+		return err
+	}
+	if err := s.checkVersion(ctx); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if err := s.db.Exec(ctx, "USE memory", "DETACH stored", smallCache()); err != nil {
+		return err
+	}
+	return s.attach(ctx, path, "READ_WRITE")
+}
+
+// attach moves a store that is in memory to a file.
+func (s *Store) attach(ctx context.Context, path, options string) error {
+	location, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	if err := s.db.Exec(ctx, fmt.Sprintf("ATTACH %s AS stored (%s)", duck.Quote(location), options), "USE stored"); err != nil {
+		return openingError(path, err)
+	}
+	return nil
+}
+
+func openingError(path string, err error) error {
+	if strings.Contains(err.Error(), "Could not set lock") {
+		err = errors.New("in use by another process; try again when that has finished")
+	}
+	return fmt.Errorf("open %s: %w", path, err)
 }
 
 // create builds the store under another name. That is as safe as a transaction,
@@ -91,17 +118,16 @@ func create(ctx context.Context, path string, fill func(*Store) error) (err erro
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
 	draft := filepath.Join(folder, "draft.duckdb")
-	if draft, err = filepath.Abs(draft); err != nil {
-		return err
-	}
 	s, err := connect("", false)
 	if err != nil {
 		return err
 	}
 	// A draft is never recovered, so it needs no write-ahead log. Nor may it have a
 	// checkpoint before the last, which could renumber the rows that an import is working on.
-	attach := fmt.Sprintf("ATTACH %s AS draft (RECOVERY_MODE no_wal_writes); USE draft", duck.Quote(draft))
-	if err = s.db.Exec(ctx, attach, "SET checkpoint_threshold = '1000TB'", smallCache(), schema()); err == nil {
+	if err = s.attach(ctx, draft, "RECOVERY_MODE no_wal_writes"); err == nil {
+		err = s.db.Exec(ctx, "SET checkpoint_threshold = '1000TB'", smallCache(), schema())
+	}
+	if err == nil {
 		err = fill(s)
 	}
 	if err == nil {
@@ -162,10 +188,7 @@ func connectWith(path string, settings map[string]string) (*Store, error) {
 	settings["temp_directory"] = scratch
 	db, err := duck.Open(location, settings)
 	if err != nil {
-		if strings.Contains(err.Error(), "Could not set lock") {
-			err = errors.New("in use by another process; try again when that has finished")
-		}
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), os.Remove(scratch))
+		return nil, errors.Join(openingError(path, err), os.Remove(scratch))
 	}
 	return &Store{db: db, scratch: scratch, limits: limits{assemblyPage, maxHoledChunks, rowsAtOnce}}, nil
 }

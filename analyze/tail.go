@@ -42,7 +42,7 @@ func (a *analyst) againstLike(ctx context.Context, compare func(value, median fl
 	every := int(metric.E2E.Samples.Of(a.Total)-1)/mostCompared + 1
 	groups, err := metric.Query{
 		By:    []metric.Dimension{metric.Model, sizeBins("output", "output", 2), sizeBins("input", "sqrt(input)", 1)},
-		Where: "e2e_us > 0 AND output IS NOT NULL AND " + metric.ShareOf("hash(start_us, duration_us, output)", 0, every),
+		Where: "e2e_us > 0 AND output IS NOT NULL AND " + metric.OneIn(every, "hash(start_us, duration_us, output)"),
 	}.Samples(ctx, a.view, values...)
 	if err != nil {
 		return nil, fmt.Errorf("compare like-sized requests: %w", err)

@@ -36,7 +36,7 @@ func Load(ctx context.Context, view *store.View, study *scenario.Study, by []met
 	if len(by) == 0 {
 		by = []metric.Dimension{metric.Team, metric.Model}
 	}
-	if err := view.MakeRoom(ctx); err != nil {
+	if err := view.MakeRoom(ctx, store.UsualRoom); err != nil {
 		return nil, err
 	}
 	if err := d.logs.load(ctx, study, by, budget); err != nil {

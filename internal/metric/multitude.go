@@ -73,9 +73,9 @@ func (b *Batch) shares(ctx context.Context, q Query, pieces int) (int, error) {
 }
 
 func (b *Batch) addMultitude(ctx context.Context, q Query, shares int) (*table.Table, error) {
-	const mostListed = 6
-	b.room = min(b.room, max(leastRoom*5/8, b.view.Size())) // the tables need the rest
-	if err := b.view.MakeRoom(ctx); err != nil {
+	const mostListed, tablesMB = 6, 300
+	b.room = min(b.room, max(leastRoom/2, b.view.Size()))
+	if err := b.view.MakeRoom(ctx, tablesMB); err != nil {
 		return nil, err
 	}
 	listed, later := aggregates(q.Metrics), map[int]string{}
@@ -100,13 +100,9 @@ func (b *Batch) addMultitude(ctx context.Context, q Query, shares int) (*table.T
 			selected, columns = append(selected, "("+aggregate+")::DOUBLE"), append(columns, a.table.Column(m.Field))
 		}
 	}
-	// Neighbouring codes go together, since DuckDB is slow on a few rows from each chunk.
-	var blocks []string
-	for _, label := range q.labels() {
-		blocks = append(blocks, "("+label.key+") >> 12")
-	}
-	for share := 0; share < shares && err == nil; share++ {
-		from := q.From(q.relation(), ShareOf(groupOf(blocks), share, shares))
+	conditions, err := b.divide(ctx, q, shares)
+	for i := 0; i < len(conditions) && err == nil; i++ {
+		from := q.From(q.relation(), conditions[i])
 		err = b.view.Stream(ctx, fmt.Sprintf("SELECT %s FROM %s GROUP BY %s", strings.Join(selected, ", "), from, strings.Join(q.keys(), ", ")),
 			func(chunk duck.Chunk) { scatter(chunk, rows, columns) })
 	}
@@ -114,6 +110,32 @@ func (b *Batch) addMultitude(ctx context.Context, q Query, shares int) (*table.T
 		return nil, fmt.Errorf("compute %s: %w", q.Name, err)
 	}
 	return a.table, nil
+}
+
+// divide returns conditions that deal whole groups into about equal shares. They are ranges of the label
+// that has most names, which DuckDB can apply first, and which often let it skip most of the log.
+func (b *Batch) divide(ctx context.Context, q Query, shares int) (conditions []string, err error) {
+	key, most := "", -1
+	for _, dimension := range q.By {
+		if dimension.names == "" {
+			continue
+		}
+		names, err := b.countGroups(ctx, []Dimension{dimension})
+		if err != nil {
+			return nil, err
+		}
+		if names > most {
+			key, most = dimension.key, names
+		}
+	}
+	edges, err := b.view.Integers(ctx, fmt.Sprintf(
+		"SELECT DISTINCT unnest(approx_quantile(%s::BIGINT, [(i / %d)::FLOAT FOR i IN range(1, %[2]d)])) FROM %s ORDER BY 1",
+		key, shares, q.From(store.Facts, "true")))
+	from := int64(0)
+	for _, edge := range edges {
+		conditions, from = append(conditions, fmt.Sprintf("%s >= %d AND %[1]s < %[3]d", key, from, edge)), edge
+	}
+	return append(conditions, fmt.Sprintf("%s >= %d", key, from)), err
 }
 
 // worthwhile returns a condition for the attempts whose groups Least does not rule out.

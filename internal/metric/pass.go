@@ -78,7 +78,7 @@ func (p *pass) run(ctx context.Context, view *store.View) error {
 		return slices.ContainsFunc(s.rows, func(row int) bool { return p.guide.guides(s.sizes[row]) })
 	}
 	if slices.ContainsFunc(p.sorters, guided) {
-		if err := view.Stream(ctx, query+" AND "+ShareOf("hash(row_id)", 0, int(p.guide)), p.visit); err != nil {
+		if err := view.Stream(ctx, query+" AND "+OneIn(int(p.guide), "hash(row_id)"), p.visit); err != nil {
 			return err
 		}
 	}

@@ -58,12 +58,6 @@ func ScanPages(ctx context.Context, view *store.View, rows int, query func(page 
 	return nil
 }
 
-// ShareOf returns a condition that holds for one of some equal shares of a hash's values.
-// It does no arithmetic, which might fail, so DuckDB applies it before it derives any facts.
-func ShareOf(hash string, share, shares int) string {
-	edge := func(share int) uint64 { return math.MaxUint64 / uint64(shares) * uint64(share) }
-	if share == shares-1 {
-		return fmt.Sprintf("%s >= %d", hash, edge(share))
-	}
-	return fmt.Sprintf("%s BETWEEN %d AND %d", hash, edge(share), edge(share+1)-1)
-}
+// OneIn returns a condition that holds for one in n of a hash's values. It does
+// no arithmetic, which might fail, so DuckDB applies it before it derives any facts.
+func OneIn(n int, hash string) string { return fmt.Sprintf("%s <= %d", hash, math.MaxUint64/uint64(n)) }

@@ -43,7 +43,7 @@ var exportDay = fmt.Sprintf("coalesce(local_us // %d, -1)::BIGINT", request.Day)
 
 // Export prepares to read out the view.
 func (v *View) Export(ctx context.Context) (*Export, error) {
-	if err := v.MakeRoom(ctx); err != nil { // each page is read once, so a cache is of little use
+	if err := v.MakeRoom(ctx, UsualRoom); err != nil { // each page is read once, so a cache is of little use
 		return nil, err
 	}
 	names, err := loadDictionary(ctx, v.DB)

@@ -130,7 +130,7 @@ func (v *View) readResult(ctx context.Context, names, types []string) (*table.Ta
 	if size > mostResultBytes {
 		return nil, fmt.Errorf("the result has more than %s of text; %s", unit.Bytes.Format(mostResultBytes), advice)
 	}
-	if err := v.MakeRoom(ctx); err != nil {
+	if err := v.MakeRoom(ctx, UsualRoom); err != nil {
 		return nil, err
 	}
 	t, err := v.Numbered(ctx, "result", "SELECT "+strings.Join(values, ", ")+", rowid FROM result", int(rows[0]), fields...)

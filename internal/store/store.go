@@ -158,10 +158,13 @@ func memoryLimit(lentMB int) string { return fmt.Sprintf("%dMB", 570+threads()*1
 // smallCache leaves room for an import's own buffers and names. Little that it writes is read again.
 func smallCache() string { return "SET memory_limit = '" + memoryLimit(250) + "'" }
 
+// UsualRoom is the megabytes that are enough for MakeRoom, unless there are a million groups.
+const UsualRoom = 200
+
 // MakeRoom shrinks DuckDB's cache from now on, for a caller who is about to hold much in memory.
-func (v *View) MakeRoom(ctx context.Context) error {
-	const requestsMB = 200
-	return v.Exec(ctx, "SET memory_limit = '"+memoryLimit(requestsMB)+"'")
+func (v *View) MakeRoom(ctx context.Context, megabytes int) error {
+	v.lentMB = max(v.lentMB, megabytes)
+	return v.Exec(ctx, "SET memory_limit = '"+memoryLimit(v.lentMB)+"'")
 }
 
 func connect(path string, readOnly bool) (*Store, error) {

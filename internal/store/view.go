@@ -42,6 +42,7 @@ type View struct {
 	Extent    Extent // of the Backdrop, without strays
 	InPeriod  string // SQL for the attempts that have a date and are no strays; in_period in Facts
 	rowIDs    int64
+	lentMB    int // by MakeRoom
 }
 
 // Everything is SQL for all attempts, selected or not:

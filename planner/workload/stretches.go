@@ -45,7 +45,7 @@ func chooseStretches(ctx context.Context, view *store.View, options Options) (st
 	s.width = request.Micros(float64(period.LastStart-period.From) * float64(options.Budget) / float64(all) / wanted)
 	if !s.clocked || s.width == 0 {
 		every := (all + options.Budget - 1) / options.Budget
-		s.condition, s.weight = metric.ShareOf("hash(fingerprint)", 0, every), float32(every)
+		s.condition, s.weight = metric.OneIn(every, "hash(fingerprint)"), float32(every)
 		return s, nil
 	}
 	sizes, err := view.Integers(ctx, fmt.Sprintf(

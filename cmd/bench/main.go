@@ -83,6 +83,9 @@ func run(ctx context.Context, o options, names []string, out io.Writer) (err err
 		if o.alone {
 			t.rival, t.target.ratio = side{}, 0
 		}
+		if o.scale != 1 {
+			t.target = target{}
+		}
 		r, err := b.measure(ctx, t)
 		if err != nil {
 			return fmt.Errorf("%s: %w", t.name, err)

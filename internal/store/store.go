@@ -161,10 +161,12 @@ func smallCache() string { return "SET memory_limit = '" + memoryLimit(250) + "'
 // UsualRoom is the megabytes that are enough for MakeRoom, unless there are a million groups.
 const UsualRoom = 200
 
-// MakeRoom shrinks DuckDB's cache from now on, for a caller who is about to hold much in memory.
+// MakeRoom sizes DuckDB's cache for the view, less some megabytes that the caller is about to hold.
 func (v *View) MakeRoom(ctx context.Context, megabytes int) error {
 	v.lentMB = max(v.lentMB, megabytes)
-	return v.Exec(ctx, "SET memory_limit = '"+memoryLimit(v.lentMB)+"'")
+	// A very large log is allowed more, or a table of its sessions would spill.
+	const roomyFrom, bytesEach = 20_000_000, 10
+	return v.Exec(ctx, "SET memory_limit = '"+memoryLimit(v.lentMB-max(v.Size()-roomyFrom, 0)*bytesEach/1e6)+"'")
 }
 
 func connect(path string, readOnly bool) (*Store, error) {

@@ -76,7 +76,7 @@ func (s *Store) View(ctx context.Context, selection Selection) (*View, error) {
 		return nil, err
 	}
 	v.rowIDs, v.Sampled, v.Undated = survey[0], survey[1] > 0, survey[6] == 0
-	if err := v.findStrays(ctx, condition); err != nil {
+	if err := cmp.Or(v.MakeRoom(ctx, 0), v.findStrays(ctx, condition)); err != nil {
 		return nil, err
 	}
 	err = define(ctx, v.DB, "facts.sql", map[string]any{

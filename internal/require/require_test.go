@@ -24,7 +24,7 @@ var conditions = []struct {
 	{"p99_ms<500ms", "p99_ms below 500 ms", 499, 500},
 	{"days>=1w", "days at least 7.00 days", 7, 6.9},
 	{"days>7", "days above 7.00 days", 7.1, 7},
-	{"rate<=0.7%", "rate at most 0.7%", 0.007, 0.008},
+	{"rate<=0.7%", "rate at most 0.70%", 0.007, 0.008},
 	{"rate<=10%", "rate at most 10.0%", 0.1 + 1e-16, 0.1001},
 	{"rate<=0", "rate at most 0%", 0, 1e-12},
 	{"usd<=$1,500", "usd at most $1,500.00", 1500, 1500.01},

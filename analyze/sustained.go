@@ -55,8 +55,8 @@ func listSustained(tracks [][]table.Row, keys []table.Field) *table.Table {
 	t := table.New("sustained", slices.Concat(keys, []table.Field{windowCount, peakSpeed, sustainedSpeed, slowestSpeed, speedDrift})...)
 	for _, track := range tracks {
 		speeds, quarter := speedsOf(track), len(track)/4
-		t.Append(append(track[0].Values(keys...), len(speeds), slices.Max(speeds), median(speeds), slices.Min(speeds),
-			median(speeds[len(speeds)-quarter:])/median(speeds[:quarter])-1)...)
+		t.Append(append(track[0].Values(keys...), len(speeds), slices.Max(speeds), stats.Median(speeds), slices.Min(speeds),
+			stats.Median(speeds[len(speeds)-quarter:])/stats.Median(speeds[:quarter])-1)...)
 	}
 	return t
 }
@@ -88,20 +88,12 @@ func speedsOf(windows []table.Row) []float64 {
 	return speeds
 }
 
-func median(values []float64) float64 {
-	var sample stats.Sample
-	for _, value := range values {
-		sample.Add(value, 1)
-	}
-	return sample.Quantile(0.5)
-}
-
 // deepestSlump returns the slowest run of slow windows, or the zero slump.
 func deepestSlump(windows []table.Row) slump {
 	// Among many windows, the median of a handful of streams is sometimes low by chance.
 	const leastStreams = 30
 	speeds := speedsOf(windows)
-	usual := median(speeds)
+	usual := stats.Median(speeds)
 	slow := func(i int) bool { return i < len(speeds) && speeds[i] < slumpShare*usual }
 	index := func(i int) int { return int(windows[i].Number(windowIndex)) }
 	var deepest slump

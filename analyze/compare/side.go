@@ -171,11 +171,9 @@ func (s *side) readCalls(ctx context.Context, block, kept string) error {
 	for _, m := range measures {
 		columns = append(columns, m.column)
 	}
-	query := func(page string) string {
-		return fmt.Sprintf("SELECT coalesce((%s)::DOUBLE, 'NaN') FROM %s WHERE served AND %s AND %s AND %s",
-			strings.Join(columns, ")::DOUBLE, 'NaN'), coalesce(("), store.Facts, s.where, kept, page)
-	}
-	return metric.ScanPages(ctx, s.View, mostCalls, query, func(chunk duck.Chunk) {
+	query := fmt.Sprintf("SELECT coalesce((%s)::DOUBLE, 'NaN') FROM %s WHERE served AND %s AND %s",
+		strings.Join(columns, ")::DOUBLE, 'NaN'), coalesce(("), store.Facts, s.where, kept)
+	return s.View.Scan(ctx, query, func(chunk duck.Chunk) error {
 		v := make([][]float64, len(columns))
 		for i := range v {
 			v[i] = duck.Read[float64](chunk, i).Values
@@ -190,6 +188,7 @@ func (s *side) readCalls(ctx context.Context, block, kept string) error {
 			}
 			s.calls = append(s.calls, c)
 		}
+		return nil
 	})
 }
 

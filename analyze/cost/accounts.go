@@ -49,16 +49,14 @@ func (c *charged) tally(row int) tally {
 
 // together adds up the accounts in some rows. Their users may be the same, and are unknown.
 func (c *charged) together(rows []int) tally {
-	all, complete := tally{users: unit.Unknown()}, true
-	for _, row := range rows {
+	all, dollars := tally{users: unit.Unknown()}, make([]float64, len(rows))
+	for i, row := range rows {
 		t := c.tally(row)
-		all.dollars, complete = all.dollars+unit.OrZero(t.dollars), complete && unit.Known(t.dollars)
+		dollars[i] = t.dollars
 		all.requests, all.unpriced = all.requests+t.requests, all.unpriced+t.unpriced
 		all.pricedRequests, all.pricedTokens = all.pricedRequests+t.pricedRequests, all.pricedTokens+t.pricedTokens
 	}
-	if !complete {
-		all.dollars = unit.UnlessZero(all.dollars)
-	}
+	all.dollars = table.SumOfKnown(dollars)
 	return all
 }
 

@@ -30,7 +30,7 @@ func removeOutliers(logs []float64) outliers {
 	const neighbours, farOut = 5, 6
 	gaps, sizes := make([]float64, len(logs)), make([]float64, len(logs))
 	for t, v := range logs {
-		gaps[t] = v - stats.Of(known(around(logs, t, neighbours))).Quantile(0.5)
+		gaps[t] = v - stats.Median(known(around(logs, t, neighbours)))
 		sizes[t] = math.Abs(gaps[t])
 	}
 	ranked := slices.Sorted(slices.Values(known(sizes)))

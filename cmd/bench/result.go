@@ -3,9 +3,9 @@ package main
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
+	"github.com/hindcast/hindcast/internal/stats"
 	"github.com/hindcast/hindcast/internal/unit"
 )
 
@@ -28,15 +28,7 @@ func summarise(samples []sample) figures {
 	for _, s := range samples {
 		walls, cpus, peak = append(walls, s.wall.Seconds()), append(cpus, s.cpu.Seconds()), max(peak, s.peak)
 	}
-	return figures{median(walls), median(cpus), unit.UnlessZero(float64(peak))}
-}
-
-func median(values []float64) float64 {
-	if len(values) == 0 {
-		return unit.Unknown()
-	}
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	return figures{stats.Median(walls), stats.Median(cpus), unit.UnlessZero(float64(peak))}
 }
 
 // judge says of each part of the target whether it was met.

@@ -42,22 +42,6 @@ func (q Query) Samples(ctx context.Context, view *store.View, values ...string) 
 	})
 }
 
-// ScanPages runs a query for each page of a view, so that no result need hold every
-// attempt. query is given the page's condition, and
-// returns about so many rows in all. Unlike a stream, pages keep their order.
-func ScanPages(ctx context.Context, view *store.View, rows int, query func(page string) string, visit func(duck.Chunk)) error {
-	for page := range view.Pages(rows) {
-		err := view.Scan(ctx, query(page), func(chunk duck.Chunk) error {
-			visit(chunk)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // OneIn returns a condition that holds for one in n of a hash's values. It does
 // no arithmetic, which might fail, so DuckDB applies it before it derives any facts.
 func OneIn(n int, hash string) string { return fmt.Sprintf("%s <= %d", hash, math.MaxUint64/uint64(n)) }

@@ -190,3 +190,6 @@ func median(a, b, c float64) float64 { return max(min(a, b), min(max(a, b), c)) 
 
 // Of returns a sample that takes over some values.
 func Of(values []float64) *Sample { return &Sample{values: values} }
+
+// Median returns the median of some values, and leaves them in their order. It is unknown if there are none.
+func Median(values []float64) float64 { return Of(slices.Clone(values)).Quantile(0.5) }

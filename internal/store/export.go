@@ -36,7 +36,7 @@ type Export struct {
 // A Day is when a request began in the view's zone, as 2026-09-07; or "" if it is undated.
 type Day string
 
-// exportPage is one of DuckDB's row groups. Whole rows are too wide for View.Pages.
+// exportPage is how many rows are read at once.
 const exportPage = duck.RowGroupSize
 
 var exportDay = fmt.Sprintf("coalesce(local_us // %d, -1)::BIGINT", request.Day)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/duck"
@@ -96,17 +95,3 @@ func (s *Store) View(ctx context.Context, selection Selection) (*View, error) {
 
 // Size is about the number of attempts in the store, selected or not.
 func (v *View) Size() int { return int(v.rowIDs) }
-
-// Pages yields conditions that split the view into parts whose rows fit in memory,
-// for a query that returns about so many rows in all.
-func (v *View) Pages(rows int) iter.Seq[string] {
-	const most = 4 * duck.RowGroupSize
-	size := most * max(v.rowIDs/int64(max(rows, most)), 1)
-	return func(yield func(string) bool) {
-		for from := int64(0); from < v.rowIDs; from += size {
-			if !yield(fmt.Sprintf("row_id >= %d AND row_id < %d", from, from+size)) {
-				return
-			}
-		}
-	}
-}

@@ -17,7 +17,7 @@ func (t *Table) Fold(n int, adds func(Field) bool) *Table {
 		case column.Unit == unit.Text:
 			folded.Columns[i].add("")
 		case adds(column.Field) && len(column.Formulas) <= kept: // a plain sum would not follow formulas
-			folded.Columns[i].add(sumOfKnown(column.Numbers[kept:]))
+			folded.Columns[i].add(SumOfKnown(column.Numbers[kept:]))
 		default:
 			folded.Columns[i].add(unit.Unknown())
 		}
@@ -39,8 +39,8 @@ func (t *Table) AppendOthers(n int, values ...any) {
 	t.Folded = n
 }
 
-// sumOfKnown is unknown where it would be zero only for want of values.
-func sumOfKnown(values []float64) float64 {
+// SumOfKnown adds up the known values. It is unknown where it would be zero only for want of values.
+func SumOfKnown(values []float64) float64 {
 	sum, complete := 0.0, true
 	for _, value := range values {
 		sum, complete = sum+unit.OrZero(value), complete && unit.Known(value)

@@ -120,7 +120,7 @@ func interpolate(points []point, of func(*Figures) float64, noise float64, reach
 		repeats[p.measured.Level] = append(repeats[p.measured.Level], misses[i])
 	}
 	for i, p := range measured {
-		misses[i] = stats.Of(repeats[p.measured.Level]).Quantile(0.5)
+		misses[i] = stats.Median(repeats[p.measured.Level])
 	}
 	covariance := func(a, b *point) float64 { return reach(a) * reach(b) * likeness(a, b) }
 	var weights mat.VecDense
